@@ -1,0 +1,1 @@
+"""The programs that `synedre up` runs: private PostgreSQL and Redis, the web server, the workers and beat."""

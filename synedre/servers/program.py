@@ -1,0 +1,62 @@
+"""What it takes to run one long-lived program, and how an app adds its own to `synedre up`."""
+
+import signal
+import socket
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from synedre.home import Home
+
+
+class ServerError(Exception):
+    """A server can't be installed, started or reached. The message says what to do."""
+
+
+@dataclass(frozen=True)
+class Program:
+    """A command that stays in the foreground. Its output goes to `logs/<name>.log` in the home."""
+
+    name: str
+    command: Sequence[str]
+    is_ready: Callable[[], bool] = lambda: True
+    stop_signal: signal.Signals = signal.SIGTERM
+    environment: Mapping[str, str] = field(default_factory=dict)
+    # The account to switch to, for a program that refuses to run as root.
+    user: str | None = None
+    # Folders opened before that switch. The command names them with `launcher.handed_folder`.
+    handed_folders: Sequence[Path] = ()
+    # Lock files that a killed run leaves behind, removed once nothing of that run is alive.
+    stale_files: Sequence[Path] = ()
+
+
+@dataclass(frozen=True)
+class Contribution:
+    """What an app adds to `synedre up`.
+
+    An app takes part by having a module `<app>.startup` with `def contribute(home: Home) -> Contribution`. Only `up`
+    imports it, after migrating. The programs are started, restarted and stopped with the others, but the ledger never
+    waits for them. Each notice is printed as one line under the admin's address.
+    """
+
+    programs: Sequence[Program] = ()
+    notices: Sequence[str] = ()
+
+
+def contributions(home: Home) -> list[Contribution]:
+    """Ask every installed app that has a `startup` module."""
+    from importlib import import_module
+
+    from django.apps import apps
+    from django.utils.module_loading import module_has_submodule
+
+    return [
+        import_module(f"{app.name}.startup").contribute(home)
+        for app in apps.get_app_configs()
+        if module_has_submodule(app.module, "startup")
+    ]
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return int(listener.getsockname()[1])

@@ -1,0 +1,42 @@
+"""The private Redis (or Valkey) server: every write on disk before it is acknowledged."""
+
+import shutil
+
+import redis
+
+from synedre.home import Home
+from synedre.servers import conda
+from synedre.servers.program import Program
+
+_FETCHED_VALKEY = "9"
+
+
+def redis_program(home: Home) -> Program:
+    home.create_socket_folder()
+    settings = {
+        "port": "0",
+        "unixsocket": str(home.redis_socket),
+        "unixsocketperm": "700",
+        "dir": str(home.folder("redis")),
+        "appendonly": "yes",
+        "appendfsync": "always",
+        "save": "",
+    }
+    return Program(
+        name="redis",
+        command=[_server(), *(word for name, value in settings.items() for word in (f"--{name}", value))],
+        is_ready=lambda: _answers(home),
+    )
+
+
+def _server() -> str:
+    installed = shutil.which("valkey-server") or shutil.which("redis-server")
+    return installed or str(conda.fetch("valkey-server", _FETCHED_VALKEY) / "valkey-server")
+
+
+def _answers(home: Home) -> bool:
+    try:
+        with redis.Redis(unix_socket_path=str(home.redis_socket), socket_timeout=2, retry=None) as client:
+            return bool(client.ping())
+    except redis.RedisError:
+        return False
