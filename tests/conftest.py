@@ -56,7 +56,7 @@ def django_db_setup(servers, django_db_blocker):
     with django_db_blocker.unblock():
         call_command("migrate", verbosity=0)
         snapshot = Snapshot()
-    with mock.patch.object(TransactionTestCase, "_fixture_teardown", lambda _: snapshot.restore()):
+    with mock.patch.object(TransactionTestCase, "_fixture_teardown", staticmethod(snapshot.restore)):
         yield
     with django_db_blocker.unblock():
         connections.close_all()

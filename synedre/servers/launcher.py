@@ -25,10 +25,9 @@ def handed_folder(index: int) -> str:
     return f"/proc/self/fd/{_FIRST_HANDED_DESCRIPTOR + index}"
 
 
-def launch_command(home: Home, program: Program) -> list[str]:
-    """Return the command line that runs `program` through this module."""
-    plan = home.folder("run") / f"{program.name}.json"
-    plan.write_text(
+def write_plan(home: Home, program: Program) -> None:
+    """Describe `program` in the home. `[*LAUNCHER, program.name]` then runs it."""
+    (home.folder("run") / f"{program.name}.json").write_text(
         json.dumps(
             {
                 "command": list(program.command),
@@ -40,12 +39,14 @@ def launch_command(home: Home, program: Program) -> list[str]:
             }
         )
     )
-    return [*python_module(__name__), str(plan)]
 
 
 def python_module(name: str) -> list[str]:
     """Return the command that runs a module, which a file in the current folder can't shadow."""
     return [sys.executable, "-P", "-m", name]
+
+
+LAUNCHER = python_module("synedre.servers.launcher")
 
 
 def child_environment(home: Home) -> dict[str, str]:
@@ -89,4 +90,4 @@ def _launch(plan_file: Path) -> None:
 
 
 if __name__ == "__main__":
-    _launch(Path(sys.argv[1]))
+    _launch(Home.current().folder("run") / f"{sys.argv[1]}.json")

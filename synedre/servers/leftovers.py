@@ -10,7 +10,7 @@ from pathlib import Path
 
 import psutil
 
-STOP_SECONDS = 20
+STOP_SECONDS = 60
 
 _MARKER = "SYNEDRE_PROGRAM_RECORD"
 # Start times are derived from the boot time, which moves a little when the clock is adjusted.
@@ -24,6 +24,13 @@ def record(file: Path, stop_signal: int) -> dict[str, str]:
     draft.write_text(json.dumps({"file": str(file), "pid": me.pid, "started": me.create_time(), "stop": stop_signal}))
     draft.replace(file)
     return {_MARKER: str(file)}
+
+
+def stop_all(folder: Path) -> None:
+    """Stop everything noted in `folder`, the supervisor first: it would restart the others."""
+    stop(folder / "supervisor.pid")
+    for file in folder.glob("*.pid"):
+        stop(file)
 
 
 def stop(file: Path) -> None:

@@ -10,7 +10,7 @@ import psutil
 
 from synedre.home import Home
 from synedre.servers import leftovers
-from synedre.servers.launcher import child_environment, launch_command
+from synedre.servers.launcher import LAUNCHER, child_environment, write_plan
 from synedre.servers.program import Program, ServerError
 
 _START_SECONDS = 120
@@ -77,10 +77,13 @@ class Process:
         if self._child.returncode:
             raise failure(self.home, self.program.name, "failed")
 
-    def stop(self, patience: float = leftovers.STOP_SECONDS) -> None:
+    def wait(self) -> None:
+        self._child.wait()
+
+    def stop(self) -> None:
         self._child.send_signal(self.program.stop_signal)
         with contextlib.suppress(subprocess.TimeoutExpired):
-            self._child.wait(patience)
+            self._child.wait(leftovers.STOP_SECONDS)
         self.kill()
 
     def kill(self) -> None:
@@ -92,9 +95,10 @@ class Process:
         self._child.wait()
 
     def _spawn(self, stdin: int) -> None:
+        write_plan(self.home, self.program)
         with self.home.log_file(self.program.name).open("ab") as log:
             self._child = subprocess.Popen(
-                launch_command(self.home, self.program),
+                [*LAUNCHER, self.program.name],
                 env=child_environment(self.home),
                 stdin=stdin,
                 stdout=log,

@@ -1,0 +1,37 @@
+PYTHON ?= python3
+VENV ?= .venv
+PORT ?= 8000
+JOBS ?= 2
+
+BIN = $(VENV)/bin
+
+.PHONY: install run demo test lint
+
+install: $(VENV)/.installed
+
+run: install
+	exec $(BIN)/synedre up --port $(PORT)
+
+demo: install
+	exec $(BIN)/synedre up --demo --port $(PORT)
+
+test: $(VENV)/.installed-dev
+	$(BIN)/python -m pytest --numprocesses $(JOBS) --dist worksteal $(ARGS)
+
+lint: $(VENV)/.installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	SYNEDRE_HOME=.mypy_cache/home SYNEDRE_DOTENV_DISABLED=1 $(BIN)/mypy
+	$(BIN)/lint-imports
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Synedre needs Python 3.11 or newer. Name one: make PYTHON=python3.13")'
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.installed: pyproject.toml requirements.txt | $(BIN)/pip
+	$(BIN)/pip install --disable-pip-version-check --editable .
+	touch $@
+
+$(VENV)/.installed-dev: pyproject.toml requirements.txt | $(BIN)/pip
+	$(BIN)/pip install --disable-pip-version-check --editable '.[dev]'
+	touch $(VENV)/.installed $@
