@@ -1,0 +1,1 @@
+"""The hierarchy of work: cascades, teams, locks, claims, QA and auto-explode."""

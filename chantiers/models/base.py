@@ -1,0 +1,21 @@
+"""What the legacy models share."""
+
+from typing import Any
+
+from django.db import models
+from django.db.models.functions import Now
+from django.utils.translation import gettext_lazy as _
+
+from synedre.legacy import LegacyModel
+
+# A foreign key that puts nothing in the database: adopted tables are not ours to constrain, and may hold orphans.
+LOOSE: dict[str, Any] = {"db_constraint": False, "db_index": False}
+OPTIONAL: dict[str, Any] = {"null": True, "blank": True}
+
+
+class Stamped(LegacyModel):
+    date_add = models.DateTimeField(_("created"), auto_now_add=True, db_default=Now())
+    date_upd = models.DateTimeField(_("updated"), auto_now=True, db_default=Now())
+
+    class Meta(LegacyModel.Meta):
+        abstract = True

@@ -1,0 +1,84 @@
+"""A session's hold on a tache, and what it leaves for whoever comes next."""
+
+from django.db import models
+from django.db.models import Q
+from django.db.models.functions import Now
+from django.utils.translation import gettext_lazy as _
+
+from chantiers.models.base import LOOSE, OPTIONAL
+from chantiers.models.chantier import Chantier
+from chantiers.models.tache import Tache
+
+
+class Claim(models.Model):
+    class State(models.TextChoices):
+        HELD = "held", _("Held")
+        WAKING = "waking", _("Waking")  # A successor that has its slot and not yet its token.
+        DONE = "done", _("Done")
+        RELEASED = "released", _("Released")
+        PAUSED = "paused", _("Paused")
+        REPLACED = "replaced", _("Replaced")
+        REVOKED = "revoked", _("Revoked")  # Someone else moved the tache.
+
+    tache = models.ForeignKey(Tache, models.CASCADE, "claims", db_column="id_tache", db_constraint=False)
+    chantier = models.ForeignKey(Chantier, models.CASCADE, "claims", db_column="id_chantier", **LOOSE)
+    agent_codename = models.CharField(_("agent"), max_length=150)
+    session_id = models.CharField(_("session"), max_length=64)
+    token_digest = models.CharField(max_length=64, editable=False)
+    state = models.CharField(_("state"), max_length=8, choices=State, default=State.HELD)
+    ttl_seconds = models.PositiveIntegerField(_("lease (seconds)"))
+    claimed_at = models.DateTimeField(_("claimed"), db_default=Now())
+    renewed_at = models.DateTimeField(_("last sign of life"), db_default=Now())
+    expires_at = models.DateTimeField(_("lease ends"))
+    ended_at = models.DateTimeField(_("ended"), **OPTIONAL)
+    evidence = models.TextField(_("evidence"), blank=True)
+    predecessor = models.OneToOneField("self", models.CASCADE, related_name="successor", **OPTIONAL)
+    id_handover = models.BigIntegerField(_("handover"), **OPTIONAL)
+
+    class Meta:
+        verbose_name = _("claim")
+        constraints = (
+            # Whatever the code does, a tache has one holder.
+            models.UniqueConstraint(fields=["tache"], condition=Q(ended_at=None), name="one_open_claim_per_tache"),
+        )
+        indexes = (models.Index(fields=["expires_at"], condition=Q(ended_at=None), name="claim_open_by_expiry"),)
+
+    def __str__(self) -> str:
+        return f"claim of {self.agent_codename} on tache {self.tache_id}"
+
+    @property
+    def is_successor(self) -> bool:
+        return self.predecessor_id is not None
+
+
+class Note(models.Model):
+    """A word about a tache: an agent's progress or question, or an operator's answer."""
+
+    class Kind(models.TextChoices):
+        PROGRESS = "progress", _("Progress")
+        QUESTION = "question", _("Question")
+        ANSWER = "answer", _("Answer")
+
+    tache = models.ForeignKey(Tache, models.CASCADE, "notes", db_column="id_tache", db_constraint=False)
+    kind = models.CharField(_("kind"), max_length=8, choices=Kind)
+    author = models.CharField(_("author"), max_length=150)
+    text = models.TextField(_("text"))
+    at = models.DateTimeField(_("when"), db_default=Now())
+
+    class Meta:
+        verbose_name = _("note")
+
+    def __str__(self) -> str:
+        return f"{self.kind} on tache {self.tache_id}"
+
+
+class ClaimsStop(models.Model):
+    """While this row exists, no new claim is given."""
+
+    id = models.SmallIntegerField(primary_key=True, default=1)
+    stopped_by = models.CharField(max_length=150)
+    stopped_at = models.DateTimeField(db_default=Now())
+    reason = models.TextField(blank=True)
+
+    def __str__(self) -> str:
+        return f"claims stopped by {self.stopped_by}"

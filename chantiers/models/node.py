@@ -1,0 +1,172 @@
+"""The `save()` of the three hierarchy models, on which the guards and cascades hang."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from enum import Flag, auto
+from typing import Any, ClassVar, Self
+
+from django.core.exceptions import ValidationError
+from django.core.validators import MinValueValidator
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from chantiers.models.base import Stamped
+from chantiers.vocabulary import FINISHED, Priority
+from synedre import db
+from synedre.errors import Problems, not_found
+from synedre.validation import clean_value
+
+NOT_NEGATIVE = (MinValueValidator(0),)
+
+
+class Intent(Flag):
+    """What the caller of `save()` has already settled."""
+
+    NONE = 0
+    CANCEL_OPEN = auto()  # Cancel the open children, rather than refuse to close over them.
+    QA_CLEARED = auto()  # The QA gate was passed or overridden, or there is none.
+    RESOLVED = auto()  # A bis closes this travail, and runs the cascade itself.
+    BY_CLAIM = auto()  # The claim's own holder moves this tache.
+    RECOMPUTED = auto()  # The recommended model comes from the rule, not from someone's choice.
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """One save, as its receivers see it."""
+
+    id_chantier: int | None  # None for an orphan, or a chantier that is being created.
+    status_before: str | None  # As stored; None for a new row.
+    status: str
+    fields: frozenset[str]
+    cause: str
+    intent: Intent
+
+    @property
+    def created(self) -> bool:
+        return self.status_before is None
+
+    @property
+    def moved(self) -> bool:
+        return self.status != self.status_before
+
+    @property
+    def finished(self) -> bool:
+        return self.moved and self.status in FINISHED
+
+    @property
+    def opened(self) -> bool:
+        """Open work appears: it is new, or it was finished."""
+        return self.status not in FINISHED and (self.created or self.status_before in FINISHED)
+
+
+class Node(Stamped):
+    """A chantier, a travail or a tache."""
+
+    title = models.CharField(_("title"), max_length=255)
+    priority = models.CharField(_("priority"), max_length=2, choices=Priority, default="P2", db_default="P2")
+
+    PARENT: ClassVar[str | None] = None  # The attribute that holds the parent's key.
+
+    status: Any
+    change: Change
+    _as_loaded: dict[str, Any]
+
+    class Meta(Stamped.Meta):
+        abstract = True
+
+    @classmethod
+    def from_db(cls, db: str | None, field_names: Collection[str], values: Collection[Any]) -> Self:
+        instance = super().from_db(db, field_names, values)
+        instance._as_loaded = dict(zip(field_names, values, strict=True))
+        return instance
+
+    def refresh_from_db(self, using: str | None = None, fields: Iterable[str] | None = None, **kwargs: Any) -> None:  # type: ignore[override]
+        super().refresh_from_db(using, fields, **kwargs)
+        self.mark_saved(None if fields is None else self._attribute_names(fields))
+
+    def save(self, *, cause: str = "", intent: Intent = Intent.NONE, **options: Any) -> None:  # type: ignore[override]
+        """Write the columns that were changed, and no other, under the chantier's lock.
+
+        The guards, the journal and the cascades run in the same transaction. `cause` goes to the journal.
+        """
+        fields = self._changed_fields(options.pop("update_fields", None))
+        if not fields:
+            return
+        self._clean(fields)
+        with db.atomic():
+            id_chantier = self.lock_for_write(fields)
+            stored = self._stored_status()
+            if stored is not None and "status" not in fields:
+                self.status = stored
+                fields_seen = fields | {"status"}
+            else:
+                fields_seen = fields
+            self.change = Change(id_chantier, stored, self.status, frozenset(fields), cause, intent)
+            derived = self.derive_columns()
+            if stored is not None:
+                options["update_fields"] = {*fields, *derived, "date_upd"}
+            super().save(**options)
+        self.mark_saved(None if stored is None else {*fields_seen, *derived, "date_upd"})
+
+    def move(self, status: str, *, cause: str = "", intent: Intent = Intent.NONE) -> None:
+        self.status = str(status)
+        self.save(cause=cause, intent=intent)
+
+    def lock_for_write(self, fields: Collection[str]) -> int | None:
+        """Lock the chantier that this row belongs to, and return its id."""
+        raise NotImplementedError
+
+    def derive_columns(self) -> set[str]:
+        """Set the columns that follow from `self.change`, and name them."""
+        return set()
+
+    def mark_saved(self, names: Iterable[str] | None = None) -> None:
+        """Take these attributes, or all of them, as what the database holds."""
+        names = (field.attname for field in self._meta.concrete_fields) if names is None else names
+        current = vars(self)
+        current.setdefault("_as_loaded", {}).update({name: current[name] for name in names if name in current})
+
+    @property
+    def label(self) -> str:
+        """How messages and the journal name this row."""
+        return f"{self._meta.model_name} {self.pk}"
+
+    @property
+    def is_finished(self) -> bool:
+        return self.status in FINISHED
+
+    def _attribute_names(self, names: Iterable[str]) -> set[str]:
+        return {self._meta.get_field(name).attname for name in names}  # type: ignore[union-attr]
+
+    def _changed_fields(self, only: Iterable[str] | None) -> set[str]:
+        current = vars(self)
+        loaded = {} if self._state.adding or self.pk is None else current.get("_as_loaded", {})
+        changed = {
+            name
+            for field in self._meta.concrete_fields
+            if field.editable and not field.primary_key and (name := field.attname) in current
+            if name not in loaded or current[name] != loaded[name]
+        }
+        return changed if only is None else changed & self._attribute_names(only)
+
+    def _clean(self, names: Collection[str]) -> None:
+        problems = Problems()
+        for field in self._meta.concrete_fields:
+            if field.attname in names:
+                try:
+                    setattr(self, field.attname, clean_value(field, getattr(self, field.attname)))
+                except ValidationError as error:
+                    problems.add(str(field.column), " ".join(error.messages))
+        if self.PARENT in names and self.PARENT in vars(self).get("_as_loaded", ()) and self.pk is not None:
+            problems.add(str(self.PARENT), f"A {self._meta.model_name} can't move to another parent.")
+        problems.raise_if_any()
+
+    def _stored_status(self) -> str | None:
+        if self.pk is None:
+            return None
+        meta = self._meta
+        sql = f"SELECT status FROM {meta.db_table} WHERE {meta.pk.column} = %s FOR NO KEY UPDATE"
+        status: str | None = db.value(sql, [self.pk])
+        if status is None and not self._state.adding:
+            raise not_found(f"The {self.label} no longer exists.")
+        return status

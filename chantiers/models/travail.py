@@ -1,0 +1,74 @@
+"""A work package of a chantier."""
+
+from collections.abc import Collection
+
+from django.db import models
+from django.db.models import F, Q
+from django.utils.translation import gettext_lazy as _
+
+from chantiers import locking
+from chantiers.models.base import LOOSE, OPTIONAL
+from chantiers.models.chantier import Chantier
+from chantiers.models.node import NOT_NEGATIVE, Node
+from chantiers.rules import validate_codename
+from chantiers.vocabulary import FINISHED, Priority, Status
+from synedre.legacy import one_of
+
+
+class Travail(Node):
+    id_travail = models.AutoField(primary_key=True)
+    chantier = models.ForeignKey(Chantier, models.PROTECT, "travaux", db_column="id_chantier", **LOOSE)
+    codename = models.CharField(_("codename"), max_length=64, validators=[validate_codename])
+    status = models.CharField(_("status"), max_length=9, choices=Status, default="planning", db_default="planning")
+    current_phase = models.CharField(_("phase"), max_length=128, **OPTIONAL)
+    current_task = models.TextField(_("current task"), **OPTIONAL)
+    next_action = models.TextField(_("next action"), **OPTIONAL)
+    blockers = models.TextField(_("blockers"), **OPTIONAL)
+    notes = models.TextField(_("notes"), **OPTIONAL)
+    # Text, not JSONField: adopted rows hold unreadable JSON, which must be kept as it is.
+    context_json = models.TextField(_("context"), **OPTIONAL)
+    decisions_json = models.TextField(_("decisions"), **OPTIONAL)
+    discoveries_json = models.TextField(_("discoveries"), **OPTIONAL)
+    agent_codename = models.CharField(_("agent"), max_length=64, **OPTIONAL)
+    agent_prompt = models.TextField(_("prompt"), **OPTIONAL)
+    zone_perimeter = models.TextField(_("perimeter"), **OPTIONAL)
+    exit_criteria = models.TextField(_("exit criteria"), **OPTIONAL)
+    qa_iteration_count = models.IntegerField(_("failed QA rounds"), default=0, db_default=0, validators=NOT_NEGATIVE)
+    depends_on_travail = models.ForeignKey(
+        "self", models.SET_NULL, "dependents", verbose_name=_("depends on"), **LOOSE, **OPTIONAL
+    )
+    resolves_travail = models.ForeignKey(
+        "self", models.SET_NULL, "resolved_by", verbose_name=_("resolves"), **LOOSE, **OPTIONAL
+    )
+
+    PARENT = "chantier_id"
+    GRAPH_FIELDS = frozenset({"depends_on_travail_id", "resolves_travail_id"})
+
+    class Meta(Node.Meta):
+        db_table = "ps_ac_chantier_travail"
+        verbose_name = "travail"
+        verbose_name_plural = "travaux"
+        constraints = (
+            one_of("status", Status, "travail"),
+            one_of("priority", Priority, "travail"),
+            models.CheckConstraint(condition=~Q(resolves_travail=F("id_travail")), name="travail_resolves_another"),
+        )
+        indexes = (
+            models.Index(fields=["chantier", "status"], name="travail_by_chantier"),
+            models.Index(fields=["chantier"], condition=~Q(status__in=FINISHED), name="travail_open"),
+            models.Index(
+                fields=["depends_on_travail"], condition=Q(depends_on_travail__isnull=False), name="travail_depends_on"
+            ),
+            models.Index(
+                fields=["resolves_travail"], condition=Q(resolves_travail__isnull=False), name="travail_resolves"
+            ),
+        )
+
+    def __str__(self) -> str:
+        return self.codename
+
+    def lock_for_write(self, fields: Collection[str]) -> int | None:
+        # Nothing points to a new travail, so its `depends_on` alone can close no cycle.
+        if self.GRAPH_FIELDS.intersection(fields) and (self.pk or self.resolves_travail_id):
+            locking.lock_graph()
+        return locking.lock_chantier(self.chantier_id)

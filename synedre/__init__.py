@@ -1,0 +1,3 @@
+"""What every Synedre app stands on."""
+
+__version__ = "0.1.0"

@@ -1,0 +1,5 @@
+"""`python -m synedre`."""
+
+from synedre.cli import run
+
+run()

@@ -1,0 +1,53 @@
+"""The Celery application: `celery -A synedre worker`, `celery -A synedre beat`."""
+
+import logging
+import os
+from typing import Any
+
+from celery import Celery, Task
+from django.conf import settings
+
+from synedre.actors import SYSTEM, acting_as
+from synedre.home import Home
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "synedre.settings_core")
+
+logger = logging.getLogger(__name__)
+
+HARD_TIME_LIMIT = 2 * 3600
+
+
+class LedgerTask(Task):  # type: ignore[type-arg]
+    """Acts as the system, and waits quietly for its next turn while the database is down."""
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        from synedre.db import CONNECTION_ERRORS
+
+        try:
+            with acting_as(SYSTEM):
+                return self.run(*args, **kwargs)
+        except CONNECTION_ERRORS as error:
+            logger.info("%s skipped: %s", self.name, error)
+            return None
+
+
+_schedule = {
+    task: {"task": task, "schedule": seconds, "options": {"expires": seconds}}
+    for task, seconds in settings.PERIODIC_TASKS.items()
+}
+
+app = Celery("synedre", task_cls=LedgerTask)
+app.conf.update(
+    broker_url=Home.current().broker_url,
+    broker_connection_retry_on_startup=True,
+    broker_connection_max_retries=None,
+    # A publisher gives up at once, since the sweep will deliver. The prefix lets other programs share the Redis.
+    broker_transport_options={"max_retries": 0, "socket_connect_timeout": 2, "global_keyprefix": "synedre:"},
+    task_default_queue="default",
+    task_queues={"default": {}, "slow": {"exchange": "slow", "routing_key": "slow"}},
+    task_ignore_result=True,
+    task_time_limit=HARD_TIME_LIMIT,
+    worker_prefetch_multiplier=1,
+    beat_schedule=_schedule,
+)
+app.autodiscover_tasks()

@@ -1,0 +1,154 @@
+"""Commands as plain methods: arguments in, an `Outcome` out, and one mapping from refusals to exit codes."""
+
+import json
+import sys
+from argparse import ArgumentParser
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any, NoReturn, TypeVar
+
+from django.core.management.base import BaseCommand, CommandParser
+from django.core.serializers.json import DjangoJSONEncoder
+from django.db import ProgrammingError
+from psycopg.errors import UndefinedColumn, UndefinedTable
+
+from synedre import db
+from synedre.commands.terminal import printable
+from synedre.errors import Kind, Refusal
+from synedre.notices import collecting_warnings
+
+Argument = tuple[tuple[str, ...], dict[str, Any]]
+Method = TypeVar("Method", bound=Callable[..., "Outcome"])
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What a command did, as `data` for `--json` and as `text` for a person."""
+
+    data: Any
+    text: str
+    exit_code: int = 0
+
+
+def arg(*flags: str, **options: Any) -> Argument:
+    """The parameters of one `add_argument` call."""
+    return flags, options
+
+
+def verb(*arguments: Argument) -> Callable[[Method], Method]:
+    """Make a method a verb. Its docstring is the help, and each argument reaches it as a keyword."""
+
+    def mark(method: Method) -> Method:
+        vars(method)["arguments"] = arguments
+        return method
+
+    return mark
+
+
+@contextmanager
+def reporting_refusals(*, as_json: bool) -> Iterator[None]:
+    """End the process with a refusal's message and exit code, rather than with a traceback."""
+    try:
+        yield
+    except Refusal as refusal:
+        _report(refusal, as_json)
+    except db.CONNECTION_ERRORS as error:
+        _report(db.unreachable(error), as_json)
+    except ProgrammingError as error:
+        if not isinstance(error.__cause__, UndefinedTable | UndefinedColumn):
+            raise
+        reason = error.__cause__.diag.message_primary
+        message = f"The database is not ready: {reason}. Run `synedre migrate`, then `synedre doctor`."
+        _report(Refusal("SCHEMA_INCOMPLETE", message, kind=Kind.UNAVAILABLE), as_json)
+
+
+def _report(refusal: Refusal, as_json: bool) -> NoReturn:
+    if as_json:
+        sys.stdout.write(_to_json(refusal.as_json()) + "\n")
+    sys.stderr.write(printable(refusal.message) + "\n")
+    raise SystemExit(refusal.kind.exit_code)
+
+
+def _to_json(data: Any) -> str:
+    return json.dumps(data, cls=DjangoJSONEncoder)
+
+
+class _Parser(CommandParser):
+    def error(self, message: str) -> NoReturn:
+        raise Refusal("USAGE", f"{message}\n{self.format_usage().strip()}", kind=Kind.USAGE)
+
+
+class _LedgerCommand(BaseCommand):
+    requires_system_checks = ()
+    suppressed_base_arguments = {
+        *("--version", "--verbosity", "--settings", "--pythonpath", "--traceback", "--no-color", "--force-color")
+    }
+
+    def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> CommandParser:
+        parser = super().create_parser(prog_name, subcommand, allow_abbrev=False, **kwargs)
+        parser.__class__ = _Parser  # Django offers no way to choose the class.
+        return parser
+
+    def run_from_argv(self, argv: list[str]) -> None:
+        with reporting_refusals(as_json="--json" in argv):
+            options = vars(self.create_parser(argv[0], argv[1]).parse_args(argv[2:]))
+            self.execute(**options)
+
+    def bind(self, parser: ArgumentParser, method: Callable[..., Outcome]) -> None:
+        names = [parser.add_argument(*flags, **options).dest for flags, options in vars(method)["arguments"]]
+        parser.add_argument("--json", action="store_true", dest="as_json", help="print one JSON document")
+        parser.set_defaults(method=method, parameters=names)
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        with collecting_warnings() as warnings:
+            outcome: Outcome = options["method"](**{name: options[name] for name in options["parameters"]})
+        data = outcome.data
+        if isinstance(data, dict) and (warnings or "warnings" in data):
+            warnings = [*data.get("warnings", ()), *warnings]
+            data = {**data, "warnings": warnings}
+        if options["as_json"]:
+            self.stdout.write(_to_json(data))
+        else:
+            if outcome.text:
+                self.stdout.write(printable(outcome.text))
+            for warning in warnings:
+                self.stderr.write(printable(f"Warning: {warning}"), self.style.WARNING)
+        if outcome.exit_code:
+            raise SystemExit(outcome.exit_code)
+
+
+class SimpleCommand(_LedgerCommand):
+    """A command that does one thing: its method `run`, marked with `@verb`."""
+
+    run: Callable[..., Outcome]
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        self.bind(parser, self.run)
+
+
+class VerbCommand(_LedgerCommand):
+    """`synedre NOUN VERB`, with one `@verb` method each. `NOUN --VERB` is the same."""
+
+    def verbs(self) -> dict[str, Callable[..., Outcome]]:
+        return {
+            name.rstrip("_").replace("_", "-"): getattr(self, name)
+            for owner in reversed(type(self).__mro__)
+            for name, member in vars(owner).items()
+            if hasattr(member, "arguments")
+        }
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        verbs = parser.add_subparsers(metavar="VERB", required=True, parser_class=_Parser)
+        for name, method in self.verbs().items():
+            self.bind(verbs.add_parser(name, help=method.__doc__, description=method.__doc__), method)
+
+    def run_from_argv(self, argv: list[str]) -> None:
+        words, verbs = argv[2:], self.verbs()
+        if words and words[0].startswith("--"):
+            flags = [word for word in words if word.startswith("--") and word[2:].partition("=")[0] in verbs]
+            # `--start` is both a verb and an option of another.
+            if flag := min(flags, key=lambda word: word == "--start", default=None):
+                words.remove(flag)
+                words = [*flag[2:].split("=", 1), *words]
+        super().run_from_argv([*argv[:2], *words])

@@ -1,0 +1,104 @@
+"""Transactions that turn the database's refusals into ours, and short ways to run raw SQL."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any
+
+import psycopg
+from django.db import DatabaseError, InterfaceError, OperationalError, connection, transaction
+
+from synedre.errors import Kind, Refusal
+from synedre.home import Home
+
+Params = Sequence[Any] | Mapping[str, Any] | None
+
+CONNECTION_ERRORS = (OperationalError, InterfaceError)
+
+# SQLSTATE prefixes: bad data, a constraint, a trigger's RAISE, a missing privilege, an object in the wrong state.
+_REFUSAL_STATES = ("22", "23", "P0", "42501", "55000")
+
+_inside: ContextVar[bool] = ContextVar("inside_atomic", default=False)
+
+
+@contextmanager
+def atomic() -> Iterator[None]:
+    """A transaction, as a block or a decorator.
+
+    Nested blocks share the outermost one's fate, which spares a cascade two round trips per level. To catch a
+    refusal and go on inside one, wrap the call in Django's `transaction.atomic()`.
+    """
+    nested = _inside.get()
+    token = _inside.set(True)
+    try:
+        with transaction.atomic(savepoint=not nested):
+            try:
+                yield
+            finally:
+                _inside.reset(token)
+    except DatabaseError as error:
+        cause = error.__cause__
+        if isinstance(cause, psycopg.Error) and _is_refusal(cause):
+            reason = cause.diag.message_primary or str(cause)
+            details = {"constraint": cause.diag.constraint_name, "sqlstate": cause.sqlstate}
+            raise Refusal("DATABASE_REFUSED", f"The database refused the change: {reason}", details=details) from error
+        raise
+
+
+def _is_refusal(error: psycopg.Error) -> bool:
+    return (error.sqlstate or "").startswith(_REFUSAL_STATES) or error.diag.source_function == "exec_stmt_raise"
+
+
+def unreachable(error: Exception) -> Refusal:
+    """What to tell someone whose request met one of the `CONNECTION_ERRORS`."""
+    if Home.current().is_private_database:
+        message = "The database is not answering. Start it with `synedre up` (or `make run`)."
+    else:
+        reason = str(error).partition("\n")[0]
+        message = f"The database at DATABASE_URL is not answering: {reason}"
+    return Refusal("DATABASE_UNAVAILABLE", message, kind=Kind.UNAVAILABLE)
+
+
+def rows(sql: str, params: Params = None) -> list[tuple[Any, ...]]:
+    with connection.cursor() as cursor:
+        cursor.execute(sql, params)
+        return cursor.fetchall()
+
+
+def records(sql: str, params: Params = None) -> list[dict[str, Any]]:
+    """Rows keyed by column name."""
+    with connection.cursor() as cursor:
+        cursor.execute(sql, params)
+        names = [column.name for column in cursor.description]
+        return [dict(zip(names, row, strict=True)) for row in cursor.fetchall()]
+
+
+def value(sql: str, params: Params = None) -> Any:
+    """The first column of the first row, or None."""
+    found = rows(sql, params)
+    return found[0][0] if found else None
+
+
+def execute(sql: str, params: Params = None) -> int:
+    """Run a statement and count the rows that it touched."""
+    with connection.cursor() as cursor:
+        cursor.execute(sql, params)
+        return int(cursor.rowcount)
+
+
+def lock_name(name: str) -> None:
+    """Hold an advisory lock until the transaction ends."""
+    execute("SELECT pg_advisory_xact_lock(hashtextextended(%s, 0))", [f"synedre:{name}"])
+
+
+@contextmanager
+def holding(name: str, *, wait: bool) -> Iterator[bool]:
+    """Hold an advisory lock across transactions, and say if it was had. It dies with the process."""
+    key = [f"synedre:{name}"]
+    function = "pg_advisory_lock" if wait else "pg_try_advisory_lock"
+    held = value(f"SELECT {function}(hashtextextended(%s, 0))", key) is not False
+    try:
+        yield held
+    finally:
+        if held:
+            execute("SELECT pg_advisory_unlock(hashtextextended(%s, 0))", key)

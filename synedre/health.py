@@ -1,0 +1,14 @@
+"""`/healthz`: is the ledger ready? A scanner or a mailbox has no say in it."""
+
+from django.db import Error
+from django.http import HttpRequest, JsonResponse
+
+from synedre.models import Job
+
+
+def healthz(request: HttpRequest) -> JsonResponse:
+    try:
+        Job.objects.exists()
+    except Error:
+        return JsonResponse({"status": "unavailable"}, status=503)
+    return JsonResponse({"status": "ok"})

@@ -1,0 +1,93 @@
+"""Durable background jobs: written with their cause, queued after commit, swept up if the broker loses them.
+
+A handler takes one id. It may be run again after a crash, so it must check the state of its subject first.
+"""
+
+import logging
+from datetime import datetime, timedelta
+from enum import StrEnum
+
+from django.db import transaction
+from django.db.models import F
+from django.db.models.functions import Now
+from django.utils.module_loading import import_string
+
+from synedre import db
+from synedre.actors import SYSTEM, acting_as, require_operator
+from synedre.models import Job, Pulse
+
+logger = logging.getLogger(__name__)
+
+MAX_ATTEMPTS = 5
+REDELIVER_AFTER = timedelta(seconds=15)
+SWEEP_BATCH = 500
+_SWEEP_PULSE = "sweep"
+
+
+class Queue(StrEnum):
+    DEFAULT = "default"
+    SLOW = "slow"  # Provider commands and test plans, which may take minutes.
+
+
+def enqueue(handler: str, subject_id: int, *, queue: Queue = Queue.DEFAULT, urgent: bool = True) -> None:
+    """Have `handler(subject_id)` run once the current transaction commits.
+
+    A job that is not urgent waits for the next sweep, which spares its caller a trip to the broker.
+    """
+    job = Job.objects.create(handler=handler, subject_id=subject_id, queue=queue, due_at=Now())
+    if urgent:
+        transaction.on_commit(lambda: _publish(job))
+
+
+def run(job_id: int) -> None:
+    """Run a job, unless it is finished or running. A killed worker's lock dies with its connection."""
+    with db.holding(f"job:{job_id}", wait=False) as held:
+        pending = Job.objects.filter(pk=job_id, gave_up=False)
+        job = pending.first() if held else None
+        if job is None:
+            return
+        if job.attempts >= MAX_ATTEMPTS:
+            pending.update(gave_up=True, error=job.error or "Its worker died at every attempt.")
+            return
+        pending.update(attempts=F("attempts") + 1, due_at=Now() + REDELIVER_AFTER * 2**job.attempts)
+        try:
+            with acting_as(SYSTEM):
+                import_string(job.handler)(job.subject_id)
+        except Exception as error:
+            logger.exception("Job %s failed", job)
+            pending.update(error=repr(error), gave_up=job.attempts + 1 >= MAX_ATTEMPTS)
+        else:
+            pending.delete()
+
+
+def sweep() -> None:
+    """Send the broker every job that is due."""
+    Pulse.objects.update_or_create(name=_SWEEP_PULSE, defaults={"at": Now()})
+    due = list(Job.objects.filter(gave_up=False, due_at__lte=Now()).order_by("due_at")[:SWEEP_BATCH])
+    Job.objects.filter(pk__in=[job.pk for job in due]).update(due_at=Now() + REDELIVER_AFTER)
+    for job in due:
+        if not _publish(job):
+            return
+
+
+def last_sweep() -> datetime | None:
+    """When beat and a worker were last seen working together."""
+    return Pulse.objects.filter(name=_SWEEP_PULSE).values_list("at", flat=True).first()
+
+
+def retry_abandoned() -> int:
+    require_operator("retry background jobs")
+    return Job.objects.filter(gave_up=True).update(gave_up=False, attempts=0, due_at=Now())
+
+
+def _publish(job: Job) -> bool:
+    from kombu.exceptions import OperationalError
+
+    from synedre.celery import app
+
+    try:
+        app.send_task("synedre.tasks.run_job", args=[job.pk], queue=str(job.queue), retry=False)
+    except OperationalError as error:
+        logger.info("The broker is away, so job %s waits for the sweep: %s", job, error)
+        return False
+    return True

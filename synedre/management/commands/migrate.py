@@ -1,0 +1,36 @@
+"""Django's `migrate`, preceded by the schemas and the missing legacy tables."""
+
+from typing import Any
+
+from django.conf import settings
+from django.core.management.commands import migrate
+from django.db import connection
+from django.db.migrations.recorder import MigrationRecorder
+
+from synedre import db
+from synedre.commands.base import reporting_refusals
+from synedre.legacy import create_missing_tables
+
+
+class Command(migrate.Command):
+    def run_from_argv(self, argv: list[str]) -> None:
+        with reporting_refusals(as_json=False):
+            super().run_from_argv(argv)
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        # Machines that share a database may start together.
+        with db.holding("migrate", wait=True):
+            if not options["plan"] and not options["check_unapplied"]:
+                _create_schemas()
+                create_missing_tables()
+            super().handle(*args, **options)
+
+
+@db.atomic()
+def _create_schemas() -> None:
+    for schema in (settings.PRODUCT_SCHEMA, settings.LEGACY_SCHEMA):
+        if db.value("SELECT to_regnamespace(%s)", [schema]) is None:
+            db.execute(f"CREATE SCHEMA {schema}")
+    # Another Django project's history may be on the search path, and must not be taken for ours.
+    db.execute("SELECT set_config('search_path', %s, true)", [settings.PRODUCT_SCHEMA])
+    MigrationRecorder(connection).ensure_schema()

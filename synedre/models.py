@@ -1,0 +1,33 @@
+"""The rows behind background work."""
+
+from django.db import models
+from django.db.models.functions import Now
+
+
+class Job(models.Model):
+    """Work that must happen. The row is the promise, the broker only a doorbell; a finished job is deleted."""
+
+    handler = models.CharField(max_length=200)
+    subject_id = models.BigIntegerField()
+    queue = models.CharField(max_length=16)
+    created_at = models.DateTimeField(db_default=Now())
+    due_at = models.DateTimeField(help_text="When the sweep sends it to the broker, if it is still here.")
+    attempts = models.PositiveIntegerField(default=0)
+    error = models.TextField(blank=True)
+    gave_up = models.BooleanField(default=False)
+
+    class Meta:
+        indexes = (models.Index(fields=["due_at"], condition=models.Q(gave_up=False), name="job_due"),)
+
+    def __str__(self) -> str:
+        return f"{self.handler}({self.subject_id})"
+
+
+class Pulse(models.Model):
+    """When a background service last showed signs of life."""
+
+    name = models.CharField(primary_key=True, max_length=32)
+    at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return self.name

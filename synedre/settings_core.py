@@ -1,0 +1,79 @@
+"""The ledger without its web side: all that commands and Celery workers load."""
+
+import os
+from typing import Any
+
+from psycopg import ProgrammingError
+from psycopg.conninfo import conninfo_to_dict
+
+from synedre.environment import load_dotenv_file
+from synedre.errors import invalid
+from synedre.home import Home
+
+load_dotenv_file()
+
+PRODUCT_SCHEMA = "synedre"
+LEGACY_SCHEMA = "vaisseau_mere_ac"
+
+
+def _database(url: str) -> dict[str, Any]:
+    try:
+        options: dict[str, Any] = conninfo_to_dict(url)
+    except ProgrammingError:  # Its message would repeat the password.
+        raise invalid("DATABASE_URL", "Expected postgresql://USER:PASSWORD@HOST:PORT/DATABASE.") from None
+    if "dbname" not in options:
+        raise invalid("DATABASE_URL", "The URL names no database.")
+    session = f"-c search_path={PRODUCT_SCHEMA},{LEGACY_SCHEMA},public -c TimeZone=UTC -c jit=off"
+    return {
+        "ENGINE": "django.db.backends.postgresql",
+        "NAME": options.pop("dbname"),
+        "USER": options.pop("user", ""),
+        "PASSWORD": options.pop("password", ""),
+        "HOST": options.pop("host", ""),
+        "PORT": options.pop("port", ""),
+        "CONN_MAX_AGE": None,
+        "CONN_HEALTH_CHECKS": True,
+        "OPTIONS": {
+            "connect_timeout": 5,
+            **options,
+            "options": f"{options.get('options', '')} {session}".strip(),
+            # Planning the ready queue costs more than running it, so repeated queries are prepared.
+            "server_side_binding": True,
+            "prepare_threshold": 2,
+        },
+    }
+
+
+DEBUG = False
+DATABASES = {"default": _database(Home.current().database_url)}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+INSTALLED_APPS = [
+    "synedre",
+    "chantiers",
+    "pgtrigger",
+]
+
+USE_TZ = True
+TIME_ZONE = os.environ.get("SYNEDRE_TIME_ZONE") or "UTC"
+LANGUAGE_CODE = "en"
+
+# pgtrigger's migrations do not work on unmanaged models.
+PGTRIGGER_MIGRATIONS = False
+PGTRIGGER_INSTALL_ON_MIGRATE = True
+PGTRIGGER_SCHEMA = PRODUCT_SCHEMA
+
+# Beat runs each Celery task once in this many seconds.
+PERIODIC_TASKS = {
+    "synedre.tasks.sweep_jobs": 5,
+    "chantiers.tasks.expire_locks": 300,
+}
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {"django.request": {"level": "ERROR"}},
+}

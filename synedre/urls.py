@@ -1,0 +1,13 @@
+"""The three doors: the admin, the API and the health check."""
+
+from django.contrib import admin
+from django.urls import path
+from django.views.generic import RedirectView
+
+from synedre.health import healthz
+
+urlpatterns = [
+    path("healthz", healthz),
+    path("admin/", admin.site.urls),
+    path("", RedirectView.as_view(url="/admin/")),
+]
