@@ -32,11 +32,9 @@ def load_dotenv_file() -> None:
 
     try:
         values = dotenv_values(path, encoding="utf-8-sig")
-    except (OSError, UnicodeDecodeError) as error:
+        os.environ.update({name: value for name, value in values.items() if value and not os.environ.get(name)})
+    except (OSError, ValueError) as error:
         raise SystemExit(f"Can't read {path.resolve()} as UTF-8 text: {error}") from None
-    for name, value in values.items():
-        if value and not os.environ.get(name):
-            os.environ[name] = value
 
 
 def isolated_environment(home: Path) -> dict[str, str]:

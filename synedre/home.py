@@ -27,6 +27,10 @@ class Home:
     def config_file(self) -> Path:
         return self.path / "synedre.yaml"
 
+    @property
+    def postgres_data(self) -> Path:
+        return self.path / "postgres"
+
     def create(self) -> None:
         try:
             self.path.mkdir(mode=0o700, parents=True, exist_ok=True)

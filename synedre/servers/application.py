@@ -1,8 +1,11 @@
 """The ledger's own programs: the web server, the Celery workers and beat."""
 
+import errno
 import http.client
+import socket
 from http import HTTPStatus
 
+from synedre.errors import Refusal, invalid
 from synedre.home import Home
 from synedre.servers.launcher import python_module
 from synedre.servers.program import Program
@@ -25,6 +28,7 @@ def web_program(port: int, *, host: str = LOOPBACK, processes: int = WEB_PROCESS
             f"--port={port}",
             f"--workers={processes}",
             f"--blocking-threads={WEB_THREADS}",
+            "--blocking-threads-idle-timeout=600",  # a thread's database connection goes with it
             "--respawn-failed-workers",
             "--workers-kill-timeout=5",
             "--no-ws",
@@ -32,6 +36,24 @@ def web_program(port: int, *, host: str = LOOPBACK, processes: int = WEB_PROCESS
         ],
         is_ready=lambda: _is_healthy(host, port),
     )
+
+
+def check_port(host: str, port: int) -> None:
+    """Refuse an address in use. The web server itself would silently share it with another Synedre."""
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        socket.create_server((host, port), family=family).close()
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            message = f"Port {port} is already in use. Choose another with --port N (or `make run PORT=N`)."
+            raise Refusal("PORT_TAKEN", message) from None
+        raise invalid("--host, --port", f"Can't listen on {host}, port {port}: {error.strerror}.") from None
+
+
+def job_programs(home: Home, *, beat: bool) -> list[Program]:
+    """Return one worker per queue, so that commands that take minutes never hold up a sweep or a scan."""
+    workers = [worker_program("worker", "default"), worker_program("slow-worker", "slow")]
+    return [*workers, _beat_program(home)] if beat else workers
 
 
 def worker_program(name: str, *queues: str) -> Program:
@@ -54,7 +76,7 @@ def worker_program(name: str, *queues: str) -> Program:
     )
 
 
-def beat_program(home: Home) -> Program:
+def _beat_program(home: Home) -> Program:
     # The schedule's file only says when each sweep last ran, and a kill can corrupt it: start from none.
     schedule = home.folder("run") / "beat-schedule"
     return Program(

@@ -6,7 +6,7 @@ import os
 import sys
 from pathlib import Path
 
-from synedre.servers.program import ServerError
+from synedre.servers.program import server_error
 
 
 def programs_folder() -> Path:
@@ -31,7 +31,7 @@ def fetch(package: str, version: str) -> Path:
                     asyncio.run(_install(f"{package} {version}.*", prefix))
                     complete.touch()
         except Exception as error:  # py-rattler's errors have no common base
-            raise ServerError(
+            raise server_error(
                 f"Can't get {package} {version} from conda-forge: {error}\n"
                 "Install it yourself, or name a running server in DATABASE_URL or REDIS_URL."
             ) from error

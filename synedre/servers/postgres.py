@@ -13,7 +13,7 @@ from synedre.home import PRIVATE_DATABASE, Home
 from synedre.servers import postgres_programs
 from synedre.servers.launcher import handed_folder
 from synedre.servers.process import Process
-from synedre.servers.program import Program, ServerError
+from synedre.servers.program import Program, server_error
 
 _LOCALE = "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8"
 _SETTINGS = (
@@ -27,10 +27,11 @@ _SETTINGS = (
 
 def postgres_program(home: Home, *, durable: bool = True) -> Program:
     """Return the home's server, creating its data folder the first time. Only throwaway data may skip `durable`."""
-    data = home.path / "postgres"
+    data = home.postgres_data
     user = _account()
     if not data.exists():
         _create_cluster(home, data, user, durable=durable)
+    major = _major_version(data)
     home.create_socket_folder()
     sockets = _own_folder(home.postgres_socket_folder, user)
     _own_folder(data, user)
@@ -39,11 +40,11 @@ def postgres_program(home: Home, *, durable: bool = True) -> Program:
         f'unix_socket_directories="{handed_folder(1) if user else sockets}"',
         *([] if durable else ["fsync=off"]),
     ]
-    server = postgres_programs.find("postgres", _major_version(data))
+    server = postgres_programs.find("postgres", major)
     return Program(
         name="postgres",
         command=[str(server), "-D", handed_folder(0) if user else str(data), *(f"--{line}" for line in settings)],
-        is_ready=lambda: pq.PGconn.ping(home.private_database_url().encode()) == pq.Ping.OK,
+        is_ready=lambda: is_answering(home),
         stop_signal=signal.SIGINT,  # SIGTERM would wait for every client to leave
         environment={"LC_ALL": _LOCALE},
         user=user,
@@ -52,11 +53,15 @@ def postgres_program(home: Home, *, durable: bool = True) -> Program:
     )
 
 
+def is_answering(home: Home) -> bool:
+    return pq.PGconn.ping(f"{home.private_database_url()}&connect_timeout=5".encode()) == pq.Ping.OK
+
+
 def _major_version(data: Path) -> int:
     try:
         return int((data / "PG_VERSION").read_text())
     except (OSError, ValueError):
-        raise ServerError(f"{data} is not a PostgreSQL data folder. Move it away to start afresh.") from None
+        raise server_error(f"{data} is not a PostgreSQL data folder. Move it away to start afresh.") from None
 
 
 def _account() -> str | None:
@@ -64,7 +69,7 @@ def _account() -> str | None:
     if os.geteuid() != 0:
         return None
     if sys.platform != "linux":
-        raise ServerError("PostgreSQL refuses to run as root. Run as an ordinary user, or set DATABASE_URL.")
+        raise server_error("PostgreSQL refuses to run as root. Run as an ordinary user, or set DATABASE_URL.")
     try:
         return pwd.getpwnam("postgres").pw_name
     except KeyError:

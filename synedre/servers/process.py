@@ -8,20 +8,21 @@ from typing import Self
 
 import psutil
 
+from synedre.errors import Refusal
 from synedre.home import Home
 from synedre.servers import leftovers
 from synedre.servers.launcher import LAUNCHER, child_environment, write_plan
-from synedre.servers.program import Program, ServerError
+from synedre.servers.program import Program, server_error
 
 _START_SECONDS = 120
 _LOG_LINES_SHOWN = 12
 
 
-def failure(home: Home, name: str, what: str) -> ServerError:
+def failure(home: Home, name: str, what: str) -> Refusal:
     """Describe a program's failure, with the end of its log."""
     log = home.log_file(name)
     lines = log.read_text(errors="replace").splitlines()[-_LOG_LINES_SHOWN:] if log.exists() else []
-    return ServerError("\n  ".join([f"{name} {what}. The end of {log}:", *lines]))
+    return server_error("\n  ".join([f"{name} {what}. The end of {log}:", *lines]))
 
 
 def wait_until_ready(home: Home, program: Program, has_failed: Callable[[], bool]) -> None:

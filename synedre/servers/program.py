@@ -6,11 +6,13 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from synedre.errors import Kind, Refusal
 from synedre.home import Home
 
 
-class ServerError(Exception):
-    """A server can't be installed, started or reached. The message says what to do."""
+def server_error(message: str) -> Refusal:
+    """A server can't be installed or started. The message says what to do."""
+    return Refusal("SERVER_UNAVAILABLE", message, kind=Kind.UNAVAILABLE)
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ import shutil
 
 import redis
 
+from synedre.errors import invalid
 from synedre.home import Home
 from synedre.servers import conda
 from synedre.servers.program import Program
@@ -25,7 +26,7 @@ def redis_program(home: Home) -> Program:
     return Program(
         name="redis",
         command=[_server(), *(word for name, value in settings.items() for word in (f"--{name}", value))],
-        is_ready=lambda: _answers(home),
+        is_ready=lambda: redis_answers(home.redis_url),
     )
 
 
@@ -34,9 +35,11 @@ def _server() -> str:
     return installed or str(conda.fetch("valkey-server", _FETCHED_VALKEY) / "valkey-server")
 
 
-def _answers(home: Home) -> bool:
+def redis_answers(url: str) -> bool:
     try:
-        with redis.Redis(unix_socket_path=str(home.redis_socket), socket_timeout=2, retry=None) as client:
+        with redis.Redis.from_url(url, socket_timeout=2, socket_connect_timeout=2) as client:
             return bool(client.ping())
     except redis.RedisError:
         return False
+    except ValueError:
+        raise invalid("REDIS_URL", "Expected redis://HOST:PORT/DATABASE, rediss://... or unix:///PATH.") from None

@@ -1,0 +1,23 @@
+"""`synedre backup FILE`."""
+
+from pathlib import Path
+
+from synedre.commands import Outcome, SimpleCommand, arg, verb
+from synedre.home import Home
+from synedre.servers.backups import back_up
+
+
+class Command(SimpleCommand):
+    help = "Write the whole database to one file. The ledger may be running or stopped."
+
+    @verb(
+        arg("file", type=Path, metavar="FILE"),
+        arg("--force", action="store_true", help="replace FILE if it exists"),
+    )
+    def run(self, *, file: Path, force: bool) -> Outcome:
+        back_up(file, overwrite=force)
+        size = file.stat().st_size
+        return Outcome(
+            {"file": str(file), "bytes": size},
+            f"Wrote {file} ({size:,} bytes). Also keep secret_key and synedre.yaml, from {Home.current().path}.",
+        )

@@ -1,0 +1,105 @@
+"""Start everything in order: the private servers, the migrations, then the ledger's own programs."""
+
+import contextlib
+import secrets
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from django.contrib.auth import get_user_model
+from django.core.management import call_command
+from django.db import connection
+
+from synedre import config, db
+from synedre.home import Home
+from synedre.servers import application
+from synedre.servers.ownership import owning
+from synedre.servers.postgres import postgres_program
+from synedre.servers.program import Program, contributions
+from synedre.servers.redis import redis_answers, redis_program
+from synedre.servers.supervisor import Supervisor
+
+FIRST_LOGIN = "admin"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Stack:
+    home: Home
+    host: str
+    port: int
+    web_processes: int
+    beat: bool
+    demo_data: bool
+    say: Callable[[str], None]
+
+    def run(self) -> None:
+        """Run until interrupted, then stop everything."""
+        with owning(self.home):
+            application.check_port(self.host, self.port)
+            config.write_default()
+            config.load()
+            self.say(f"Starting Synedre in {self.home.path}")
+            servers = self._private_servers()
+            with Supervisor(self.home) as supervisor, contextlib.suppress(KeyboardInterrupt):
+                supervisor.start("servers", servers)
+                for server in servers:
+                    supervisor.wait_until_ready(server)
+                self._prepare_database()
+                self._start_ledger(supervisor)
+                supervisor.watch()
+
+    def _private_servers(self) -> list[Program]:
+        servers = []
+        if self.home.is_private_database:
+            servers.append(postgres_program(self.home))
+        if self.home.is_private_redis:
+            servers.append(redis_program(self.home))
+        elif not redis_answers(self.home.redis_url):
+            self.say("Warning: the server at REDIS_URL is not answering. Background jobs wait until it does.")
+        return servers
+
+    def _prepare_database(self) -> None:
+        call_command("migrate", interactive=False, verbosity=0)
+        populated = self.home.path / "populated"
+        if self.demo_data and not populated.exists():
+            self.say("Creating the demo's data")
+            call_command("demo_data")
+            populated.touch()
+
+    def _start_ledger(self, supervisor: Supervisor) -> None:
+        added = contributions(self.home)
+        # Again, for a start-up that took a while.
+        application.check_port(self.host, self.port)
+        # Before anything else can fail, since the password is shown only once.
+        self._announce([notice for contribution in added for notice in contribution.notices])
+        connection.close()
+
+        web = application.web_program(self.port, host=self.host, processes=self.web_processes)
+        supervisor.start("web", [web])
+        supervisor.start("added", [program for contribution in added for program in contribution.programs])
+        supervisor.wait_until_ready(web)
+        supervisor.start("jobs", application.job_programs(self.home, beat=self.beat))
+        self.say("Ready. Ctrl-C stops everything.")
+
+    def _announce(self, notices: list[str]) -> None:
+        host = f"[{self.host}]" if ":" in self.host else self.host
+        lines = [f"Admin     http://{host}:{self.port}/admin/"]
+        if password := _create_first_login():
+            lines += [
+                f"Login     {FIRST_LOGIN}",
+                f"Password  {password}",
+                f"          Shown only this once. To set another: synedre changepassword {FIRST_LOGIN}",
+            ]
+        lines += [f"Logs      {self.home.folder('logs')}", *notices]
+        self.say("".join(f"\n  {line}" for line in lines) + "\n")
+
+
+@db.atomic()
+def _create_first_login() -> str | None:
+    """Create an administrator unless the ledger has one, and return the password."""
+    db.lock_name("first login")
+    users = get_user_model().objects
+    if users.filter(is_superuser=True).exists() or users.filter(username=FIRST_LOGIN).exists():
+        return None
+    password = secrets.token_hex(10)
+    users.create_superuser(FIRST_LOGIN, password=password)
+    return password

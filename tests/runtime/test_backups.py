@@ -1,0 +1,101 @@
+"""`synedre backup` and `synedre restore`."""
+
+import stat
+
+import psycopg
+import pytest
+from django.contrib.auth.models import User
+
+from synedre import db
+from synedre.servers.postgres import is_answering, postgres_program
+from synedre.servers.process import Process
+
+
+def add_chantier(codename):
+    db.execute("INSERT INTO sy_chantier (codename, title) VALUES (%s, 'Été 🌞')", [codename])
+
+
+def codenames():
+    return [codename for (codename,) in db.rows("SELECT codename FROM sy_chantier ORDER BY 1")]
+
+
+@pytest.fixture
+def archive(cli, tmp_path):
+    add_chantier("saved")
+    file = tmp_path / "ledger.dump"
+    assert cli("backup", file).code == 0
+    return file
+
+
+def test_restore_replaces_data_only_when_told(cli, archive):
+    add_chantier("later")
+    refused = cli("restore", archive, "--json")
+    assert (refused.code, refused.json["error"]["code"]) == (5, "DATABASE_NOT_EMPTY")
+    assert codenames() == ["later", "saved"]
+
+    assert cli("restore", archive, "--force").code == 0
+    add_chantier("next")
+    assert codenames() == ["next", "saved"]
+
+
+def test_a_ledger_that_was_only_started_counts_as_empty(cli, archive):
+    db.execute("DELETE FROM sy_chantier")
+    User.objects.create_superuser("admin")
+    assert cli("restore", archive).code == 0
+    assert codenames() == ["saved"]
+
+
+def test_restore_sets_up_a_new_home(cli_process, archive, new_home):
+    result = cli_process("restore", archive, env={"SYNEDRE_HOME": new_home.path})
+    assert result.code == 0, result.stderr
+    assert not is_answering(new_home)
+    with Process(new_home, postgres_program(new_home)), psycopg.connect(new_home.database_url) as restored:
+        assert restored.execute("SELECT title FROM vaisseau_mere_ac.sy_chantier").fetchall() == [("Été 🌞",)]
+
+
+@pytest.mark.parametrize("kept", [slice(0), slice(5, None), slice(-40)], ids=["empty", "foreign", "cut"])
+def test_a_damaged_archive_changes_nothing(cli, archive, kept):
+    add_chantier("later")
+    archive.write_bytes(archive.read_bytes()[kept])
+    assert cli("restore", archive, "--force").code == 4
+    assert codenames() == ["later", "saved"]
+
+
+def test_a_restore_that_fails_midway_changes_nothing(cli, archive):
+    add_chantier("later")
+    db.execute("CREATE VIEW public.report AS SELECT codename FROM sy_chantier")
+    try:
+        result = cli("restore", archive, "--force")
+    finally:
+        db.execute("DROP VIEW public.report")
+    assert result.code == 1
+    assert "report" in result.stderr
+    assert codenames() == ["later", "saved"]
+    assert User.objects.count() == 0
+
+
+def test_backup_is_private_and_replaces_a_file_only_when_told(cli, archive):
+    assert stat.S_IMODE(archive.stat().st_mode) == 0o600
+    archive.write_text("something else")
+    assert cli("backup", archive).code == 5
+    assert archive.read_text() == "something else"
+    assert cli("backup", archive, "--force").code == 0
+    assert archive.read_bytes().startswith(b"PGDMP")
+    assert list(archive.parent.iterdir()) == [archive]
+
+
+@pytest.mark.parametrize("command", ["backup", "restore"])
+def test_an_unusable_path_is_named(cli, tmp_path, command):
+    for path in (tmp_path, tmp_path / "missing" / "ledger.dump"):
+        result = cli(command, path)
+        assert result.code == 4
+        assert str(path) in result.stderr
+
+
+def test_backup_of_a_mistyped_home_is_refused(cli, new_home, tmp_path):
+    result = cli("backup", tmp_path / "ledger.dump", env={"SYNEDRE_HOME": new_home.path})
+    assert (result.code, list(tmp_path.iterdir())) == (4, [])
+
+
+def test_an_agent_cannot_restore(cli, archive):
+    assert cli("restore", archive, "--force", env={"SY_WORKER_CONTEXT": "1"}).code == 5
