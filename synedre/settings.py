@@ -16,8 +16,8 @@ ALLOWED_HOSTS += os.environ.get("SYNEDRE_ALLOWED_HOSTS", "").replace(",", " ").s
 
 INSTALLED_APPS = [
     *settings_core.INSTALLED_APPS,
-    "unfold",
-    "django.contrib.admin",
+    "unfold.apps.BasicAppConfig",
+    "synedre.admin_app.CockpitConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.sessions",
@@ -58,6 +58,23 @@ TEMPLATES = [
 
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True
+
+LANGUAGES = [("en", "English"), ("fr", "Français")]
+LOCALE_PATHS = [_PACKAGE / "locale"]
+LOGIN_URL = "admin:login"
+LOGIN_REDIRECT_URL = "admin:index"
+
+UNFOLD = {
+    "SITE_TITLE": "Synedre",
+    "SITE_HEADER": "Synedre",
+    "SITE_URL": None,
+    "SITE_ICON": f"{STATIC_URL}synedre/icon.svg",
+    "SITE_FAVICONS": [{"rel": "icon", "type": "image/svg+xml", "href": f"{STATIC_URL}synedre/icon.svg"}],
+    "STYLES": [f"{STATIC_URL}synedre/cockpit.css"],
+    "SCRIPTS": [f"{STATIC_URL}synedre/cockpit.js"],
+    "SHOW_HISTORY": False,
+    "COLORS": {"primary": {"400": "#939cfa", "500": "#818cf8", "600": "#4f46e5", "700": "#4338ca", "900": "#312e81"}},
+}
 
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}

@@ -1,0 +1,42 @@
+"""What each app builds its admin from. Each module's docstring shows its use.
+
+model_admin   `ServiceAdmin`: lists and change pages that write through services only
+actions       `@action`: a button that calls one service, wherever it is shown
+needs         `@needs_you`: rows of the home page's first list
+panels        `@panel`: cards on the home page, a chantier's page or any change page
+components    badges, progress bars, links and Markdown; `{% load cockpit %}` has them for templates
+forms         `Form`, which styles its widgets and shows a refusal beside its fields
+
+Register all of these from the app's `admin` module or package. A page of your own extends `cockpit/page.html`,
+is wrapped in `admin_site.admin_view` and gets `admin_site.each_context(request)`. Inside such a view the user is
+the acting operator, and refusals and warnings become messages.
+"""
+
+from synedre.admin.actions import Action, action
+from synedre.admin.components import Tone, admin_url, ago, badge, link, markdown, progress, status_badge
+from synedre.admin.filters import OpenFilter
+from synedre.admin.forms import Form
+from synedre.admin.model_admin import ServiceAdmin
+from synedre.admin.navigation import Menu
+from synedre.admin.needs import Item, needs_you
+from synedre.admin.panels import panel
+
+__all__ = [
+    "Action",
+    "Form",
+    "Item",
+    "Menu",
+    "OpenFilter",
+    "ServiceAdmin",
+    "Tone",
+    "action",
+    "admin_url",
+    "ago",
+    "badge",
+    "link",
+    "markdown",
+    "needs_you",
+    "panel",
+    "progress",
+    "status_badge",
+]

@@ -1,0 +1,96 @@
+"""A button that calls one service.
+
+    @action(_("Answer"), model=Tache, form=AnswerForm, icon="reply", when=lambda tache: tache.status == "paused")
+    def answer(tache: Tache, *, text: str) -> str:
+        services.answer(tache.pk, text)
+        return _("The agent has its answer.")
+
+The function gets the row (unless there is no `model`) and the form's cleaned data. It returns the message to show,
+None for a plain one, or a response. It runs on POST only, outside any transaction, and the user then returns to
+where they were. With a `form`, `confirm` or `preview`, the button first opens a page that asks.
+
+Show it through `ServiceAdmin.row_actions`, `detail_actions`, `bulk_actions` or `list_actions`, through
+`Item(actions=...)`, or with `{% action "chantiers.answer" tache %}`: its name is its app's and its function's.
+`{% action "chantiers.move" tache status="done" %}` fills in the form, and so acts at once.
+"""
+
+from collections.abc import Callable, Iterable
+from dataclasses import KW_ONLY, dataclass
+from typing import TYPE_CHECKING, Any
+
+from django.db.models import Model
+from django.http import HttpRequest
+from django.urls import reverse
+from django.utils.html import format_html, format_html_join
+from django.utils.http import urlencode
+from django.utils.safestring import SafeString
+
+from synedre.admin.components import icon
+from synedre.admin.forms import Form
+
+if TYPE_CHECKING:
+    from django_stubs_ext import StrOrPromise
+
+ACTIONS: dict[str, "Action"] = {}
+
+
+@dataclass(frozen=True)
+class Action:
+    run: Callable[..., Any]
+    label: "StrOrPromise"
+    _: KW_ONLY
+    model: type[Model] | None = None
+    permission: str = ""  # By default, that of changing the model.
+    form: type[Form] | None = None  # It gets the row as `self.subject`.
+    confirm: "StrOrPromise" = ""  # What will happen, in a sentence.
+    preview: Callable[..., Any] | None = None  # From the row: text, safe HTML or a list of lines. It may refuse.
+    when: Callable[[Any], object] | None = None  # Only hides the button, and makes no query: the service decides.
+    icon: str = ""
+    style: str = ""  # "primary" or "danger"
+
+    @property
+    def name(self) -> str:
+        return f"{self.run.__module__.partition('.')[0]}.{self.run.__name__}"
+
+    @property
+    def asks(self) -> bool:
+        return bool(self.form or self.confirm or self.preview)
+
+    def allows(self, request: HttpRequest) -> bool:
+        meta = self.model._meta if self.model else None
+        default = f"{meta.app_label}.change_{meta.model_name}" if meta else ""
+        return request.user.has_perm(self.permission or default)
+
+    def url(self, *rows: Model, **values: object) -> str:
+        keys = [",".join(map(str, row.pk)) if isinstance(row.pk, tuple) else row.pk for row in rows]
+        query = urlencode({"id": keys, **values}, doseq=True)
+        return reverse("admin:action", args=[self.name]) + (f"?{query}" if query else "")
+
+    def button(
+        self, request: HttpRequest, row: Model | None = None, label: object = "", **values: object
+    ) -> SafeString:
+        if not self.allows(request) or (self.when and not self.when(row)):
+            return SafeString()
+        if self.asks and not values:
+            html = '<a class="sy-button {}" href="{}">{}{}</a>'
+        else:  # Every page has this one form, so a button may sit anywhere, even inside another form.
+            html = '<button class="sy-button {}" form="sy-post" formaction="{}">{}{}</button>'
+        url = self.url(*([row] if row else []), **values)
+        return format_html(html, self.style and f"sy-button-{self.style}", url, icon(self.icon), label or self.label)
+
+
+def action(label: "StrOrPromise", **options: Any) -> Callable[[Callable[..., Any]], Action]:
+    """Declare an action. The options are the fields of `Action`."""
+
+    def register(function: Callable[..., Any]) -> Action:
+        declared = Action(function, label, **options)
+        if ACTIONS.setdefault(declared.name, declared) is not declared:
+            raise ValueError(f"Two actions are named {declared.name}.")
+        return declared
+
+    return register
+
+
+def buttons(request: HttpRequest, actions: Iterable[Action], row: Model | None = None) -> SafeString:
+    html = format_html_join("", "{}", ([each.button(request, row)] for each in actions))
+    return format_html('<span class="sy-actions">{}</span>', html) if html else html

@@ -1,0 +1,128 @@
+"""Forms that leave validation to the services, and show what those refuse.
+
+Subclass `Form` with plain Django fields, and render it with `{% include "cockpit/form.html" %}`, or one field with
+`{% include "unfold/helpers/field.html" with field=form.title %}`. After a `Refusal`, call `form.add_refusal`.
+"""
+
+import json
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any
+
+from django import forms
+from django.core.exceptions import ValidationError
+from django.core.serializers.json import DjangoJSONEncoder
+from django.utils.text import Truncator, normalize_newlines
+from django.utils.translation import gettext as _
+from unfold import widgets
+
+from synedre.errors import Refusal
+
+_WIDGET_CLASSES = (
+    (forms.Textarea, widgets.TEXTAREA_CLASSES),
+    (forms.CheckboxInput, widgets.CHECKBOX_CLASSES),
+    (forms.RadioSelect, ["sy-choices"]),
+    (forms.Select, [*widgets.SELECT_CLASSES, "sy-select"]),
+    (forms.Widget, widgets.INPUT_CLASSES),
+)
+
+
+class _Refusable(forms.BaseForm):
+    def clean(self) -> dict[str, Any]:
+        """Browsers send every line break as CRLF."""
+        self.cleaned_data = {
+            name: normalize_newlines(value) if isinstance(value, str) else value
+            for name, value in self.cleaned_data.items()
+        }
+        return self.cleaned_data
+
+    def add_refusal(self, refusal: Refusal, fields: Mapping[str, str] | None = None) -> None:
+        """Put each problem beside its field. `fields` maps the service's names to the form's, where they differ."""
+        problems = refusal.details.get("problems")
+        if not problems:
+            self.add_error(None, refusal.message)
+        for problem in problems or ():
+            name = (fields or {}).get(problem["field"], problem["field"])
+            if name in self.fields:
+                self.add_error(name, problem["message"])
+            else:
+                self.add_error(None, f"{problem['field']}: {problem['message']}")
+
+
+class Form(_Refusable, forms.Form):
+    def __init__(self, *args: Any, subject: Any = None, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.subject = subject
+        for field in self.fields.values():
+            classes = next(classes for kind, classes in _WIDGET_CLASSES if isinstance(field.widget, kind))
+            field.widget.attrs.setdefault("class", " ".join(classes))
+            if field.widget.attrs.get("rows") == "10":
+                field.widget.attrs["rows"] = 4
+
+
+class ServiceForm(_Refusable, forms.ModelForm):  # type: ignore[type-arg]
+    """The form of a change page. It remembers what it first showed, and never touches its instance."""
+
+    SHOWN = "_shown"
+
+    refusal: Refusal | None = None
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.columns = {field.name: field for field in self.instance._meta.concrete_fields if field.name in self.fields}
+        self.shown = self._first_shown()
+        for name, value in self.shown.items():
+            field = self.fields[name]
+            if isinstance(field, forms.TypedChoiceField) and value and not field.valid_value(value):
+                field.choices = [*field.choices, (value, value)]  # type: ignore[misc]
+
+    def _first_shown(self) -> dict[str, Any]:
+        try:
+            sent = json.loads(self.data.get(self.SHOWN, ""))
+            return {name: column.to_python(sent[name]) for name, column in self.columns.items()}
+        except (ValueError, LookupError, TypeError, ValidationError):
+            return {name: column.value_from_object(self.instance) for name, column in self.columns.items()}
+
+    def shown_json(self) -> str:
+        return json.dumps(self.shown, cls=DjangoJSONEncoder)
+
+    @cached_property
+    def edited(self) -> list[str]:
+        """The fields that the user changed, whatever has happened to the row meanwhile."""
+        return [name for name in self.columns if self._differs(name, self.shown[name])]
+
+    def _differs(self, name: str, value: Any) -> bool:
+        field, typed = self.fields[name], self[name].data
+        if isinstance(field, forms.CharField):
+            return _as_typed(value, field) != _as_typed(typed, field)
+        return field.has_changed(value, typed)
+
+    def values(self, names: Any) -> dict[str, Any]:
+        """Cleaned values by column name, as the services take them."""
+        cleaned = {name: self.cleaned_data[name] for name in names}
+        return {self.column(name): getattr(value, "pk", value) for name, value in cleaned.items()}
+
+    def column(self, name: str) -> str:
+        return str(self.columns[name].column) if name in self.columns else name
+
+    def _post_clean(self) -> None:
+        if self.instance.pk is not None:
+            for name in self.columns.keys() - self.edited:  # An adopted row may hold what no form would accept.
+                self.errors.pop(name, None)
+        if self.refusal and not self._show_clashes():
+            self.add_refusal(self.refusal, {self.column(name): name for name in self.columns})
+
+    def _show_clashes(self) -> bool:
+        for name in self.edited if self.instance.pk is not None else ():
+            stored = self.columns[name].value_from_object(self.instance)
+            if stored != self.shown[name] and self._differs(name, stored):
+                message = _("Someone changed this to “%(value)s” while you were editing. Save again to replace it.")
+                self.add_error(name, message % {"value": Truncator("" if stored is None else stored).chars(2000)})
+                self.shown[name] = stored
+        return bool(self.errors)
+
+
+def _as_typed(text: str | None, field: forms.Field) -> str:
+    """Text as it comes back from a browser, whose one-line inputs drop line breaks."""
+    text = normalize_newlines(text or "").strip()
+    return text if isinstance(field.widget, forms.Textarea) else text.replace("\n", "")

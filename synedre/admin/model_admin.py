@@ -1,0 +1,145 @@
+"""A ModelAdmin that never deletes, and writes only through services.
+
+    @admin.register(Tache)
+    class TacheAdmin(ServiceAdmin):
+        menu, icon = (Menu.WORK, 30), "task_alt"      # `menu = None` keeps it out of the navigation
+        list_display = ("title", "status")            # a field named in `badges` shows as a badge
+        list_filter = (OpenFilter.of(~Q(status="done")), "priority")
+        row_actions = detail_actions = (answer,)
+        fields = ("title", "description")
+
+        def update(self, row, changes, expected):     # without it the page is read-only
+            services.update_tache(row.pk, changes, expected=expected)
+
+        def create(self, values):                     # without it there is no Add button
+            return services.create_tache(**values)
+
+`changes` holds only what the user changed and `expected` what they first saw there, both by column name. A refusal
+returns to the form with all that was typed. Panels registered for the model's name show on its change page; with
+`fields = ()` they are the whole page.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Any, ClassVar
+
+from django.contrib import admin
+from django.db import models
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.utils.safestring import SafeString
+from unfold.admin import ModelAdmin
+
+from synedre.admin.actions import Action, buttons
+from synedre.admin.components import ago, status_badge
+from synedre.admin.forms import ServiceForm
+from synedre.admin.navigation import Menu
+from synedre.errors import Refusal
+
+
+class ServiceAdmin(ModelAdmin):  # type: ignore[misc]
+    menu: ClassVar[tuple[Menu, int] | None] = (Menu.RECORDS, 50)
+    icon = "table_rows"
+    badges: Sequence[str] = ("status", "state", "priority")
+    row_actions: Sequence[Action] = ()
+    detail_actions: Sequence[Action] = ()
+    bulk_actions: Sequence[Action] = ()
+    list_actions: Sequence[Action] = ()  # Above the list. They take no row.
+
+    form = ServiceForm
+    change_form_template = "cockpit/change_form.html"
+    change_list_template = "cockpit/change_list.html"
+    list_per_page = 50
+    list_max_show_all = 0
+    list_disable_select_all = True
+    show_full_result_count = False
+    show_facets = admin.ShowFacets.NEVER
+
+    create: Callable[..., models.Model]
+    update: Callable[..., object]
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return hasattr(self, "create") and super().has_add_permission(request)
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return hasattr(self, "update") and super().has_change_permission(request, obj)
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+    def get_list_display(self, request: HttpRequest) -> list[Any]:
+        columns = [self._column(name) for name in self.list_display]
+        if any(each.allows(request) for each in self.row_actions):
+
+            @admin.display(description="")
+            def row_buttons(row: models.Model) -> SafeString:
+                return buttons(request, self.row_actions, row)
+
+            columns.append(row_buttons)
+        return columns
+
+    def _column(self, name: Any) -> Any:
+        """Show statuses as badges, and times as ages."""
+        field = next((field for field in self.opts.fields if field.name == name), None)
+        if field is None or not (name in self.badges or isinstance(field, models.DateTimeField)):
+            return name
+
+        @admin.display(description=field.verbose_name, ordering=name)
+        def cell(row: models.Model) -> SafeString:
+            return status_badge(row, name) if name in self.badges else ago(getattr(row, name))
+
+        cell.__name__ = name
+        return cell
+
+    def get_actions(self, request: HttpRequest) -> dict[str, Any]:
+        return {
+            each.name: (_in_bulk(each), each.name, each.label) for each in self.bulk_actions if each.allows(request)
+        }
+
+    def get_fields(self, request: HttpRequest, obj: Any = None) -> Any:
+        return () if self.fields == () else super().get_fields(request, obj)
+
+    def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
+        if db_field.is_relation and db_field.name not in self.autocomplete_fields:
+            self.raw_id_fields = {*self.raw_id_fields, db_field.name}  # Never a dropdown of a whole table.
+        field = super().formfield_for_dbfield(db_field, request, **kwargs)
+        if field and isinstance(db_field, models.TextField):
+            field.widget.attrs["rows"] = 3
+        if field and db_field.is_relation:
+            field.widget.can_add_related = field.widget.can_change_related = field.widget.can_view_related = False
+        return field
+
+    def get_form(self, request: HttpRequest, obj: Any = None, change: bool = False, **kwargs: Any) -> Any:
+        form = super().get_form(request, obj, change, **kwargs)
+        form.refusal = getattr(request, "refusal", None)
+        return form
+
+    def changeform_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+        try:
+            return super().changeform_view(request, *args, **kwargs)
+        except Refusal as refusal:
+            # Its transaction is undone. The second pass finds the form invalid, and shows it as it was typed.
+            vars(request)["refusal"] = refusal
+            return super().changeform_view(request, *args, **kwargs)
+
+    def save_form(self, request: HttpRequest, form: ServiceForm, change: bool) -> Any:
+        if not change:
+            return self.create(form.values(form.cleaned_data))
+        if form.edited:
+            expected = {form.column(name): form.shown[name] for name in form.edited}
+            self.update(form.instance, form.values(form.edited), expected)
+            form.instance.refresh_from_db()
+        return form.instance
+
+    def _leave_to_the_service(self, *args: Any, **kwargs: Any) -> None:
+        """The service has written the row, and its history."""
+
+    save_model = save_related = log_addition = log_change = _leave_to_the_service
+
+
+def _in_bulk(action: Action) -> Callable[..., HttpResponse]:
+    def start(_admin: ServiceAdmin, request: HttpRequest, selection: models.QuerySet[Any]) -> HttpResponse:
+        rows = list(selection[: ServiceAdmin.list_per_page])
+        if action.asks or rows[1:]:
+            return HttpResponseRedirect(action.url(*rows))
+        return HttpResponseRedirect(action.url(*rows), preserve_request=True)
+
+    return start

@@ -1,0 +1,64 @@
+"""The admin site: who acts, what happens to a refusal, and the pages that belong to no model."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.template.response import TemplateResponse
+from django.urls import URLPattern, path
+from django.utils.translation import gettext as _
+from unfold.sites import UnfoldAdminSite
+
+from synedre.actors import Actor, acting_as
+from synedre.admin import navigation, needs
+from synedre.admin.action_view import action_view, way_back
+from synedre.errors import Refusal
+from synedre.notices import collecting_warnings
+
+ITEMS_AT_HOME = 4  # Of each kind, so that one kind never hides the others.
+
+
+class Cockpit(UnfoldAdminSite):  # type: ignore[misc]
+    def admin_view(self, view: Callable[..., HttpResponse], cacheable: bool = False) -> Any:
+        @wraps(view)
+        def as_operator(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+            name = request.user.get_username()
+            with acting_as(Actor.operator(name, f"admin:{name}")), collecting_warnings() as warnings:
+                try:
+                    response = view(request, *args, **kwargs)
+                except Refusal as refusal:
+                    return self._refused(request, refusal)
+            for warning in dict.fromkeys(warnings):
+                messages.warning(request, warning)
+            return response
+
+        return super().admin_view(as_operator, cacheable)
+
+    def _refused(self, request: HttpRequest, refusal: Refusal) -> HttpResponse:
+        if request.method == "POST":
+            messages.error(request, refusal.message)
+            return HttpResponseRedirect(way_back(request))
+        context = {**self.each_context(request), "title": _("Refused"), "refusal": refusal, "back": way_back(request)}
+        return TemplateResponse(request, "cockpit/refused.html", context, status=refusal.kind.http_status)
+
+    def extra_urls(self) -> list[URLPattern]:
+        return [
+            path("do/<str:name>/", self.admin_view(action_view), name="action"),
+            path("needs-you/", self.admin_view(self.needs_you), name="needs_you"),
+        ]
+
+    def get_sidebar_list(self, request: HttpRequest) -> list[dict[str, Any]]:
+        return navigation.sections(self, request)
+
+    def index(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
+        context = {**self.each_context(request), "title": _("Home"), "limit": ITEMS_AT_HOME}
+        return TemplateResponse(request, "cockpit/home.html", context).render()
+
+    def needs_you(self, request: HttpRequest) -> HttpResponse:
+        context = {**self.each_context(request), "title": _("Needs you"), "limit": needs.MOST_COUNTED}
+        return TemplateResponse(request, "cockpit/needs_page.html", context).render()
+
+    def app_index(self, request: HttpRequest, app_label: str, extra_context: Any = None) -> HttpResponse:
+        return HttpResponseRedirect("../")

@@ -1,0 +1,14 @@
+"""Django's admin app, on our site. It stands apart from `apps.py`, which commands load."""
+
+from importlib import import_module
+
+from django.contrib.admin.apps import AdminConfig
+
+
+class CockpitConfig(AdminConfig):
+    default_site = "synedre.admin.site.Cockpit"
+
+    def ready(self) -> None:
+        super().ready()
+        # It replaces what autodiscovery has just registered for users and groups.
+        import_module("synedre.admin.accounts")

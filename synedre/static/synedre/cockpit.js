@@ -1,0 +1,34 @@
+// Copy buttons, and pages that refresh themselves: with a [data-refresh] element, each [data-live] one is renewed.
+"use strict";
+
+document.addEventListener("click", async (event) => {
+  const button = event.target.closest("[data-copied]");
+  if (!button) return;
+  const code = button.previousElementSibling;
+  getSelection().selectAllChildren(code);
+  // Plain HTTP has no clipboard outside localhost, so there the text is only selected.
+  if (!navigator.clipboard) return;
+  await navigator.clipboard.writeText(code.textContent);
+  button.lastElementChild.textContent = button.dataset.copied;
+});
+
+async function refreshLiveParts() {
+  if (document.hidden || !document.querySelector("[data-refresh]")) return;
+  const response = await fetch(location.href, { headers: { "X-Refresh": "1" } }).catch(() => null);
+  if (response?.redirected) return location.reload();
+  document.body.classList.toggle("sy-is-offline", !response?.ok);
+  if (!response?.ok) return;
+  const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
+  for (const part of document.querySelectorAll("[data-live]")) {
+    // Never move a button from under the pointer or the keyboard, or drop a selection.
+    const selection = getSelection();
+    const selected = !selection.isCollapsed && part.contains(selection.anchorNode);
+    const next = fresh.getElementById(part.id);
+    if (next && !selected && !part.querySelector(":focus-visible, .sy-button:hover")) part.replaceWith(next);
+  }
+}
+
+(function keepFresh() {
+  setTimeout(() => refreshLiveParts().finally(keepFresh), 5000);
+})();
+document.addEventListener("visibilitychange", refreshLiveParts);
