@@ -1,6 +1,25 @@
 # Synedre's policy. Changes apply at once. Secrets belong in the environment, never here.
 version: 1
 
+# The models that Synedre and its agents may call. None is declared at first, so nothing is spent.
+# providers:
+#   - name: local
+#     model: qwen3-coder
+#     command: [ollama, run, qwen3-coder]
+#     paid: false
+#     roles: [qa, planner]
+#     fallbacks: [hosted]       # a paid fallback waits for an operator's grant
+#   - name: hosted
+#     model: sonnet
+#     command: [claude, --print, --model, sonnet]
+#     paid: true
+#     estimate: {dollars: 0.50, tokens: 50000}
+
+# Ceilings for each job (a QA run, a plan, a tache) and for each budget (a chantier). These are the defaults.
+# spend:
+#   job: {attempts: 10, dollars: 5, tokens: 2000000}
+#   budget: {attempts: 1000, dollars: 50, tokens: 50000000}
+
 # When discovery ends, draft the implementation travaux for an operator to review.
 auto_explode:
   enabled: true

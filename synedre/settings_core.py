@@ -50,6 +50,7 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 INSTALLED_APPS = [
     "synedre",
+    "continuity",
     "chantiers",
     "pgtrigger",
 ]
@@ -66,6 +67,8 @@ PGTRIGGER_SCHEMA = PRODUCT_SCHEMA
 # Beat runs each Celery task once in this many seconds.
 PERIODIC_TASKS = {
     "synedre.tasks.sweep_jobs": 5,
+    "continuity.tasks.resume_wakes": 10,
+    "continuity.tasks.abandon_reservations": 300,
     "chantiers.tasks.expire_locks": 300,
 }
 

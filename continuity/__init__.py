@@ -1,0 +1,1 @@
+"""Handovers, their receipts and the spend guard."""

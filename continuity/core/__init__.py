@@ -1,0 +1,1 @@
+"""The handover itself. Nothing here imports Django, a database or Redis."""

@@ -1,0 +1,106 @@
+"""Handovers on PostgreSQL and Redis, for the rest of the product.
+
+`controller()` has the steps. All but `deliver` touch only the database, and join the caller's transaction:
+
+    handovers = services.controller()
+    if services.bus_is_ready():
+        with db.atomic():
+            handover = handovers.accept(work=text_digest(...), commitment=..., review=..., actor=..., session=...)
+            handover = handovers.take(handovers.reserve(handover), actor=..., session=...)
+        handovers.deliver(handover)
+    ...
+    handovers.decide(handover.id, session=..., artifact=b"...", providers=spend.evidence(job))
+    handovers.consume(handover.id, consumer="ledger")
+
+Repeating a step with the same input returns the same result.
+"""
+
+from datetime import timedelta
+from functools import cache
+
+from django.db.models import Q, QuerySet
+from django.db.models.functions import Now
+from django.utils import timezone
+
+from continuity.adapters.postgres import PostgresStore
+from continuity.adapters.redis_bus import RedisBus
+from continuity.core import receipt as receipts
+from continuity.core.controller import Controller
+from continuity.core.digests import text_digest
+from continuity.core.gaia import Document
+from continuity.core.handover import Handover, State, StepKind
+from continuity.core.ports import Store
+from continuity.models import HandoverRecord
+from synedre.actors import current_actor, require_operator
+from synedre.errors import Refusal
+from synedre.home import Home
+
+__all__ = [
+    "Handover",
+    "State",
+    "adopt_bus",
+    "bus",
+    "bus_is_ready",
+    "cancel",
+    "controller",
+    "rearm",
+    "receipt",
+    "stalled",
+    "text_digest",
+]
+
+STALLED_AFTER = timedelta(minutes=1)
+
+_bus_at = cache(RedisBus)
+
+
+def bus() -> RedisBus:
+    return _bus_at(Home.current().redis_url)
+
+
+def controller(store: Store | None = None) -> Controller:
+    """The one place that picks the adapters."""
+    return Controller(store or PostgresStore(), bus(), timezone.now)
+
+
+def bus_is_ready() -> bool:
+    """Whether the bus answers, and is the one that this ledger trusts. Ask outside any transaction."""
+    try:
+        controller().check_bus()
+    except Refusal:
+        return False
+    return True
+
+
+def cancel(handover_id: int, *, reason: str) -> Handover:
+    """End a handover because its work has ended. One that is already over stays as it is."""
+    handovers = controller()
+    try:
+        return handovers.cancel(handover_id, reason=reason, by=current_actor().name)
+    except Refusal as refusal:
+        if refusal.code not in {"HANDOVER_CANCELLED", "ALREADY_CONSUMED"}:
+            raise
+        return handovers.get(handover_id)
+
+
+def rearm(handover_id: int, *, key: str | None = None, store: Store | None = None) -> Handover:
+    """Move a stopped wake to the present bus, and deliver it there."""
+    require_operator("re-arm a handover")
+    handovers = controller(store)
+    return handovers.deliver(handovers.rearm(handover_id, by=current_actor().name, key=key))
+
+
+def adopt_bus(store: Store | None = None) -> str:
+    require_operator("adopt a new bus")
+    return controller(store).adopt_bus(by=current_actor().name)
+
+
+def receipt(handover_id: int, form: str = "synedre") -> Document:
+    """A finished handover's receipt, in our format or in `gaia`'s."""
+    return receipts.build(controller().get(handover_id), form)
+
+
+def stalled() -> QuerySet[HandoverRecord]:
+    """The handovers that are stopped for an operator, or whose wake the bus has not taken for a while."""
+    waking = HandoverRecord.objects.filter(state=State.WAKE_INTENT.value)
+    return waking.filter(Q(last_step=StepKind.STOP.value) | Q(updated_at__lt=Now() - STALLED_AFTER)).order_by("pk")

@@ -1,0 +1,22 @@
+"""Beat jobs: interrupted wakes and abandoned reservations."""
+
+import logging
+
+from continuity import services, spend
+from synedre.celery import app
+from synedre.errors import Refusal
+
+logger = logging.getLogger(__name__)
+
+
+@app.task
+def resume_wakes() -> None:
+    try:
+        services.controller().resume_wakes()
+    except Refusal as refusal:
+        logger.info("Pending wakes wait for the next turn: %s", refusal)
+
+
+@app.task
+def abandon_reservations() -> None:
+    spend.abandon_expired()
