@@ -1,1 +1,50 @@
-"""Save signals."""
+"""Joins `save()` to the guards, the journal and the cascades. Fixtures (`raw`) load untouched."""
+
+from typing import Any
+
+from django.db.models.signals import post_save, pre_save
+from django.dispatch import receiver
+
+from chantiers import cascades, estimates, guards, journal
+from chantiers.models import Chantier, Tache, Travail
+
+
+@receiver(pre_save, sender=Tache)
+def before_tache(instance: Tache, raw: bool, **_: Any) -> None:
+    if not raw:
+        guards.check_tache(instance, instance.change)
+        estimates.before_save(instance, instance.change)
+
+
+@receiver(pre_save, sender=Travail)
+def before_travail(instance: Travail, raw: bool, **_: Any) -> None:
+    if not raw:
+        guards.check_travail(instance, instance.change)
+
+
+@receiver(pre_save, sender=Chantier)
+def before_chantier(instance: Chantier, raw: bool, **_: Any) -> None:
+    if not raw:
+        guards.check_chantier(instance, instance.change)
+
+
+@receiver(post_save, sender=Tache)
+def after_tache(instance: Tache, raw: bool, **_: Any) -> None:
+    if not raw:
+        estimates.after_save(instance)
+        journal.record_change(instance, instance.change)
+        cascades.from_tache(instance, instance.change)
+
+
+@receiver(post_save, sender=Travail)
+def after_travail(instance: Travail, raw: bool, **_: Any) -> None:
+    if not raw:
+        journal.record_change(instance, instance.change)
+        cascades.from_travail(instance, instance.change)
+
+
+@receiver(post_save, sender=Chantier)
+def after_chantier(instance: Chantier, raw: bool, **_: Any) -> None:
+    if not raw:
+        journal.record_change(instance, instance.change)
+        cascades.from_chantier(instance, instance.change)

@@ -6,6 +6,7 @@ from decimal import Decimal
 from itertools import count
 
 from django.core.exceptions import ValidationError
+from django.utils.text import slugify
 
 CODENAME_LENGTH = 64
 RECURRING_FAILURES = 2
@@ -19,6 +20,11 @@ def validate_codename(codename: str) -> None:
 def validate_agent_codename(codename: str) -> None:
     if not re.fullmatch("[a-z0-9][a-z0-9_.-]*", codename):
         raise ValidationError("Use lower-case letters, digits, hyphens, underscores and dots.")
+
+
+def kebab(text: str) -> str:
+    """The ASCII words of a text, joined by hyphens. It may be empty, and is not cut."""
+    return "-".join(re.findall("[a-z0-9]+", slugify(text)))
 
 
 def with_suffix(codename: str, suffix: str) -> str:

@@ -73,7 +73,8 @@ class IterationResult(TextChoices):
 
 
 FINISHED = ("done", "cancelled")
-HELD = (*FINISHED, "paused", "bascule")  # No cascade moves a parent in one of these.
+ON_HOLD = ("paused", "bascule")
+HELD = (*FINISHED, *ON_HOLD)  # No cascade moves a parent in one of these.
 NOT_STARTED = ("planning", "discovery")
 RESOLVABLE = ("paused", "dev", "planning")  # What a finished bis may close.
 

@@ -4,6 +4,7 @@ from typing import Any
 
 from django.db import models
 from django.db.models.functions import Now
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from synedre.legacy import LegacyModel
@@ -14,7 +15,7 @@ OPTIONAL: dict[str, Any] = {"null": True, "blank": True}
 
 
 class Stamped(LegacyModel):
-    date_add = models.DateTimeField(_("created"), auto_now_add=True, db_default=Now())
+    date_add = models.DateTimeField(_("created"), default=timezone.now, editable=False, db_default=Now())
     date_upd = models.DateTimeField(_("updated"), auto_now=True, db_default=Now())
 
     class Meta(LegacyModel.Meta):

@@ -52,5 +52,9 @@ class Chantier(Node):
         return None if self.pk is None else locking.lock_chantier(self.pk)
 
     @property
+    def chantier_key(self) -> int | None:
+        return self.pk
+
+    @property
     def label(self) -> str:
         return f"chantier {self.codename}"

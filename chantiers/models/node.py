@@ -11,7 +11,7 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from chantiers.models.base import Stamped
-from chantiers.vocabulary import FINISHED, Priority
+from chantiers.vocabulary import FINISHED, HELD, ON_HOLD, Priority
 from synedre import db
 from synedre.errors import Problems, not_found
 from synedre.validation import clean_value
@@ -27,7 +27,6 @@ class Intent(Flag):
     QA_CLEARED = auto()  # The QA gate was passed or overridden, or there is none.
     RESOLVED = auto()  # A bis closes this travail, and runs the cascade itself.
     BY_CLAIM = auto()  # The claim's own holder moves this tache.
-    RECOMPUTED = auto()  # The recommended model comes from the rule, not from someone's choice.
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,6 +56,11 @@ class Change:
     def opened(self) -> bool:
         """Open work appears: it is new, or it was finished."""
         return self.status not in FINISHED and (self.created or self.status_before in FINISHED)
+
+    @property
+    def resumed(self) -> bool:
+        """Cascades passed this row by while it was on hold, and may now move it."""
+        return self.status_before in ON_HOLD and self.status not in HELD
 
 
 class Node(Stamped):
@@ -127,9 +131,18 @@ class Node(Stamped):
         current.setdefault("_as_loaded", {}).update({name: current[name] for name in names if name in current})
 
     @property
+    def chantier_key(self) -> int | None:
+        """The id of the chantier that this row belongs to, if it has one."""
+        raise NotImplementedError
+
+    @property
+    def entity(self) -> str:
+        return str(self._meta.model_name)
+
+    @property
     def label(self) -> str:
         """How messages and the journal name this row."""
-        return f"{self._meta.model_name} {self.pk}"
+        return f"{self.entity} {self.pk}"
 
     @property
     def is_finished(self) -> bool:
@@ -158,7 +171,7 @@ class Node(Stamped):
                 except ValidationError as error:
                     problems.add(str(field.column), " ".join(error.messages))
         if self.PARENT in names and self.PARENT in vars(self).get("_as_loaded", ()) and self.pk is not None:
-            problems.add(str(self.PARENT), f"A {self._meta.model_name} can't move to another parent.")
+            problems.add(str(self.PARENT), f"A {self.entity} can't move to another parent.")
         problems.raise_if_any()
 
     def _stored_status(self) -> str | None:

@@ -41,6 +41,8 @@ class Tache(Node):
 
     PARENT = "travail_id"
 
+    model_was_chosen = False  # Set before a save, for the receiver that runs after it.
+
     class Meta(Node.Meta):
         db_table = "sy_chantier_tache"
         verbose_name = "tache"
@@ -69,6 +71,10 @@ class Tache(Node):
 
     def lock_for_write(self, fields: Collection[str]) -> int | None:
         return locking.lock_chantier_of_travail(self.travail_id)
+
+    @property
+    def chantier_key(self) -> int | None:
+        return Travail.objects.filter(pk=self.travail_id).values_list("chantier_id", flat=True).first()
 
     def derive_columns(self) -> set[str]:
         change, stamps = self.change, {}

@@ -72,3 +72,7 @@ class Travail(Node):
         if self.GRAPH_FIELDS.intersection(fields) and (self.pk or self.resolves_travail_id):
             locking.lock_graph()
         return locking.lock_chantier(self.chantier_id)
+
+    @property
+    def chantier_key(self) -> int | None:
+        return self.chantier_id

@@ -1,0 +1,83 @@
+"""What follows from a change of status. Each function moves one level, and that save starts the next.
+
+All of it runs in the transaction of the first save, under the chantier's lock.
+"""
+
+from chantiers import journal, resolution
+from chantiers.models import Change, Chantier, Intent, Tache, Travail
+from chantiers.qa import requests
+from chantiers.queries import tallies
+from chantiers.queries.team import has_qa_team
+from chantiers.vocabulary import Status
+
+
+def from_tache(tache: Tache, change: Change) -> None:
+    cause = f"cascade from {tache.label}"
+    if change.finished:
+        settle_travail(tache.travail_id, cause)
+    elif change.opened:
+        for travail in Travail.objects.filter(pk=tache.travail_id, status=Status.DONE):
+            travail.move(Status.DEV, cause=cause)
+
+
+def from_travail(travail: Travail, change: Change) -> None:
+    cause = f"cascade from {travail.label}"
+    if Intent.RESOLVED in change.intent:
+        return
+    if change.finished:
+        if Intent.CANCEL_OPEN in change.intent:
+            _cancel_open_taches(f"cancelled with {travail.label}", travail_id=travail.pk)
+        if change.status == Status.DONE:
+            resolution.resolve(travail)  # First, since it changes what the chantier counts.
+        settle_chantier(travail.chantier_id, cause)
+    elif change.opened:
+        for chantier in Chantier.objects.filter(pk=travail.chantier_id, status=Status.TEST):
+            chantier.move(Status.DEV, cause=cause)
+    elif change.resumed and settle_travail(travail.pk, f"{travail.label} resumed"):
+        travail.refresh_from_db(fields=["status"])
+
+
+def from_chantier(chantier: Chantier, change: Change) -> None:
+    if change.finished and Intent.CANCEL_OPEN in change.intent:
+        cause = f"cancelled with {chantier.label}"
+        for travail in tallies.open_travaux(chantier.pk).order_by("pk"):
+            travail.move(Status.CANCELLED, cause=cause, intent=Intent.CANCEL_OPEN)
+        _cancel_open_taches(cause, travail__chantier_id=chantier.pk)
+    elif change.moved and change.status == Status.TEST:
+        _warn_of_what_shipping_lacks(chantier)
+    elif change.resumed and settle_chantier(chantier.pk, f"{chantier.label} resumed"):
+        chantier.refresh_from_db(fields=["status"])
+
+
+def settle_travail(id_travail: int, cause: str) -> bool:
+    """Close a travail whose taches have all ended, or hand it to QA. Say if it was complete."""
+    if not tallies.travail_is_complete(id_travail):
+        return False
+    travail = Travail.objects.get(pk=id_travail)
+    if has_qa_team(travail.chantier_id):
+        requests.request_review(travail)
+    else:
+        travail.move(Status.DONE, cause=f"{cause} (no QA)", intent=Intent.QA_CLEARED)
+    return True
+
+
+def settle_chantier(id_chantier: int, cause: str) -> bool:
+    """Send a chantier whose travaux have all ended to `test`, unless all it did is discovery. Say if it moved."""
+    if not tallies.chantier_is_complete(id_chantier):
+        return False
+    chantier = Chantier.objects.get(pk=id_chantier)
+    if tallies.did_only_discovery(id_chantier):
+        return False
+    chantier.move(Status.TEST, cause=cause)
+    return True
+
+
+def _cancel_open_taches(cause: str, **under: int) -> None:
+    for tache in tallies.open_taches(**under).order_by("pk"):
+        tache.move(Status.CANCELLED, cause=cause)
+
+
+def _warn_of_what_shipping_lacks(chantier: Chantier) -> None:
+    stored = Chantier.objects.values("preprod_test_plan", "ship_command").get(pk=chantier.pk)
+    if missing := [name for name, text in stored.items() if not (text or "").strip()]:
+        journal.warn(chantier, f"The {chantier.label} is in test without a {' or a '.join(missing)}, so it can't ship.")

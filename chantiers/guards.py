@@ -1,0 +1,86 @@
+"""What no `save()` may do, whoever calls it. These run under the chantier's lock."""
+
+from django.db.models import QuerySet
+
+from chantiers import graph, resolution
+from chantiers.models import Change, Chantier, Intent, Node, Tache, Travail
+from chantiers.queries import tallies
+from chantiers.queries.lookups import no_such_agent
+from chantiers.queries.team import has_qa_team, unknown_agents
+from chantiers.vocabulary import FINISHED, Status
+from synedre.actors import require_operator
+from synedre.errors import Refusal, invalid, not_found
+
+_NAMED_CHILDREN = 10
+
+
+def check_tache(tache: Tache, change: Change) -> None:
+    if "assignee_codename" in change.fields and unknown_agents([tache.assignee_codename]):
+        raise invalid("assignee_codename", no_such_agent(tache.assignee_codename))
+    if change.opened:
+        travail_status, chantier_status = tallies.parent_statuses(tache.travail_id)
+        if change.created and chantier_status is None:
+            raise not_found(f"There is no travail {tache.travail_id} in any chantier.")
+        _refuse_under_finished_chantier(chantier_status)
+        if travail_status == Status.CANCELLED:
+            raise Refusal("PARENT_FINISHED", f"Travail {tache.travail_id} is cancelled. Reopen it first.")
+
+
+def check_travail(travail: Travail, change: Change) -> None:
+    if change.opened:
+        chantier_status = Chantier.objects.filter(pk=travail.chantier_id).values_list("status", flat=True).first()
+        if change.created and chantier_status is None:
+            raise not_found(f"There is no chantier {travail.chantier_id}.")
+        _refuse_under_finished_chantier(chantier_status)
+    if "agent_codename" in change.fields and unknown_agents([travail.agent_codename]):
+        raise invalid("agent_codename", no_such_agent(travail.agent_codename))
+    if "resolves_travail_id" in change.fields and travail.resolves_travail_id:
+        resolution.check_link(travail)
+    if "depends_on_travail_id" in change.fields and travail.depends_on_travail_id:
+        graph.check_travail_edge(travail.pk, travail.depends_on_travail_id)
+    if change.finished and not change.created and Intent.RESOLVED not in change.intent:
+        _check_travail_may_finish(travail, change)
+
+
+def check_chantier(chantier: Chantier, change: Change) -> None:
+    if "codename" in change.fields and Chantier.objects.filter(codename=chantier.codename).exclude(pk=chantier.pk):
+        raise invalid("codename", codename_taken(chantier.codename))
+    if change.finished:
+        require_operator("close or cancel a chantier")
+    if change.created or not change.moved or (change.finished and Intent.CANCEL_OPEN in change.intent):
+        return
+    if change.finished or change.status == Status.TEST:
+        _refuse_over_open(chantier, tallies.open_travaux(chantier.pk))
+    if change.finished:
+        _refuse_over_open(chantier, tallies.open_taches(travail__chantier_id=chantier.pk))
+
+
+def codename_taken(codename: str) -> str:
+    return f"A chantier named {codename!r} already exists."
+
+
+def _check_travail_may_finish(travail: Travail, change: Change) -> None:
+    if Intent.CANCEL_OPEN not in change.intent:
+        _refuse_over_open(travail, tallies.open_taches(travail_id=travail.pk))
+    if change.status == Status.DONE and Intent.QA_CLEARED not in change.intent and has_qa_team(travail.chantier_id):
+        raise Refusal(
+            "QA_GATE",
+            f"QA decides when {travail.label} is done. Give a verdict with `synedre qa verdict`, or override the gate"
+            " with a reason (--reason).",
+        )
+
+
+def _refuse_under_finished_chantier(status: str | None) -> None:
+    if status in FINISHED:
+        raise Refusal("PARENT_FINISHED", f"The chantier is {status}, so it takes no open work. Reopen it first.")
+
+
+def _refuse_over_open(parent: Node, children: QuerySet[Tache] | QuerySet[Travail]) -> None:
+    if ids := sorted(children.values_list("pk", flat=True)[:_NAMED_CHILDREN]):
+        total, kind = children.count(), children.model._meta.verbose_name_plural
+        listed = ", ".join(map(str, ids)) + (f" and {total - len(ids)} more" if total > len(ids) else "")
+        raise Refusal(
+            "OPEN_CHILDREN",
+            f"The {parent.label} still has open {kind}: {listed}. Finish them, or close it with --cancel-open.",
+            details={str(kind): ids, "total": total},
+        )

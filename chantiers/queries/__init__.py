@@ -1,0 +1,1 @@
+"""Reads. Nothing here writes or asks who is acting."""

@@ -1,0 +1,91 @@
+"""Short, paged lists of the hierarchy. They show open work unless asked otherwise, and never a long text."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import TypeVar
+
+from django.db.models import Q, QuerySet
+
+from chantiers.models import Chantier, JournalEntry, Node, Tache, Travail
+from chantiers.queries.lookups import get_chantier
+from chantiers.vocabulary import FINISHED
+from synedre.errors import Problems
+from synedre.listing import DEFAULT_LIMIT, Listing, page, record
+from synedre.validation import clean_text, columns
+
+CHANTIER_COLUMNS = ("id_chantier", "codename", "title", "status", "priority", "scope", "client_id")
+TRAVAIL_COLUMNS = ("id_travail", "id_chantier", "codename", "title", "status", "priority", "current_phase")
+TACHE_COLUMNS = ("id_tache", "id_travail", "title", "status", "priority", "assignee_codename", "recommended_model")
+
+ALL = "all"  # As a status: finished and archived work too.
+
+N = TypeVar("N", bound=Node)
+
+
+def chantiers(
+    *, status: str | None = None, search: str | None = None, limit: int = DEFAULT_LIMIT, cursor: str | None = None
+) -> Listing:
+    _check(status=status, search=search)
+    found = Chantier.objects.all() if status == ALL else Chantier.objects.filter(archived_at=None)
+    if search:
+        found = found.filter(Q(codename__icontains=search) | Q(title__icontains=search))
+    return _page(found, CHANTIER_COLUMNS, status, limit, cursor)
+
+
+def travaux(
+    *,
+    chantier: str | int | None = None,
+    status: str | None = None,
+    search: str | None = None,
+    limit: int = DEFAULT_LIMIT,
+    cursor: str | None = None,
+) -> Listing:
+    _check(status=status, search=search)
+    found = Travail.objects.all()
+    if chantier is not None:
+        found = found.filter(chantier=get_chantier(chantier))
+    if search:
+        found = found.filter(Q(codename__icontains=search) | Q(title__icontains=search))
+    return _page(found, TRAVAIL_COLUMNS, status, limit, cursor)
+
+
+def taches(
+    *,
+    chantier: str | int | None = None,
+    id_travail: int | None = None,
+    assignee: str | None = None,
+    status: str | None = None,
+    search: str | None = None,
+    limit: int = DEFAULT_LIMIT,
+    cursor: str | None = None,
+) -> Listing:
+    _check(status=status, search=search, assignee=assignee)
+    found = Tache.objects.all()
+    if chantier is not None:
+        found = found.filter(travail__chantier=get_chantier(chantier))
+    if id_travail is not None:
+        found = found.filter(travail_id=id_travail)
+    if assignee:
+        found = found.filter(assignee_codename=assignee)
+    if search:
+        found = found.filter(title__icontains=search)
+    return _page(found, TACHE_COLUMNS, status, limit, cursor)
+
+
+def journal(chantier: str | int, *, limit: int = DEFAULT_LIMIT, cursor: str | None = None) -> Listing:
+    entries = JournalEntry.objects.filter(chantier=get_chantier(chantier))
+    return page(entries, limit=limit, cursor=cursor, newest_first=True)
+
+
+def _check(**filters: str | None) -> None:
+    problems = Problems()
+    for name, text in filters.items():
+        clean_text(name, text, problems, max_length=255)
+    problems.raise_if_any()
+
+
+def _page(found: QuerySet[N], names: Sequence[str], status: str | None, limit: int, cursor: str | None) -> Listing:
+    if status != ALL:
+        found = found.filter(status=status) if status else found.exclude(status__in=FINISHED)
+    found = found.only(*(columns(found.model)[name].name for name in names))
+    return page(found, partial(record, names=names), limit=limit, cursor=cursor)

@@ -1,0 +1,71 @@
+"""From what a user typed to a row, or a refusal. The `locked_` ones need a transaction."""
+
+import re
+from typing import TypeVar
+
+from django.db import models
+
+from chantiers import locking
+from chantiers.models import Agent, Chantier, Tache, Travail
+from synedre.errors import Refusal, not_found
+from synedre.validation import MAX_ID, is_storable
+
+M = TypeVar("M", bound=models.Model)
+
+
+def get_chantier(reference: str | int) -> Chantier:
+    """By codename or id. A codename made of digits wins over the id, which `#12` then names."""
+    if isinstance(reference, int):
+        return by_id(Chantier, reference)
+    named = list(Chantier.objects.filter(codename=reference).order_by("pk")) if is_storable(reference) else []
+    if len(named) > 1:
+        ids = [chantier.pk for chantier in named]
+        message = f"Several chantiers are named {reference!r}. Use an id: {', '.join(map(str, ids))}."
+        raise Refusal("AMBIGUOUS_CODENAME", message, details={"ids": ids})
+    if named:
+        return named[0]
+    if re.fullmatch("#?[0-9]{1,10}", reference):
+        return by_id(Chantier, int(reference.lstrip("#")))
+    raise not_found(f"There is no chantier {reference[:80]!r}. See `synedre chantier list --all`.")
+
+
+def get_travail(id_travail: int) -> Travail:
+    return by_id(Travail, id_travail)
+
+
+def get_tache(id_tache: int) -> Tache:
+    return by_id(Tache, id_tache)
+
+
+def get_agent(codename: str) -> Agent:
+    agent = Agent.objects.filter(codename=codename).first() if is_storable(codename) else None
+    if agent is None:
+        raise not_found(no_such_agent(codename))
+    return agent
+
+
+def locked_chantier(reference: str | int) -> Chantier:
+    id_chantier = reference if isinstance(reference, int) else get_chantier(reference).pk
+    locking.lock_chantier(id_chantier)
+    return by_id(Chantier, id_chantier)
+
+
+def locked_travail(id_travail: int) -> Travail:
+    locking.lock_chantier_of_travail(id_travail)
+    return get_travail(id_travail)
+
+
+def locked_tache(id_tache: int) -> Tache:
+    locking.lock_chantier_of_tache(id_tache)
+    return get_tache(id_tache)
+
+
+def by_id(model: type[M], key: int) -> M:
+    found = list(model._default_manager.filter(pk=key).order_by()) if 0 <= key <= MAX_ID else []
+    if not found:
+        raise not_found(f"There is no {model._meta.model_name} {key}.")
+    return found[0]
+
+
+def no_such_agent(codename: str | None) -> str:
+    return f"There is no agent {str(codename)[:80]!r}. See `synedre agent list`."

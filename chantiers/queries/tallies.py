@@ -1,0 +1,69 @@
+"""What the cascades count. Each answer is an index probe, however many children there are."""
+
+from django.db.models import QuerySet
+
+from chantiers.models import Tache, Travail
+from chantiers.vocabulary import DISCOVERY_PHASE, FINISHED, HELD
+from synedre import db
+
+
+def words(vocabulary: tuple[str, ...]) -> str:
+    """A SQL list. Written into the query rather than bound, so that a prepared plan can use a partial index."""
+    return "(" + ", ".join(f"'{word}'" for word in vocabulary) + ")"
+
+
+# Conditions on the aliases `travail` and `chantier`: all children have ended, one at least is done, and a cascade
+# may move the parent.
+TRAVAIL_IS_COMPLETE = f"""
+    travail.status NOT IN {words(HELD)}
+    AND NOT EXISTS (SELECT FROM sy_chantier_tache child
+                    WHERE child.id_travail = travail.id_travail AND child.status NOT IN {words(FINISHED)} OFFSET 0)
+    AND EXISTS (SELECT FROM sy_chantier_tache child
+                WHERE child.id_travail = travail.id_travail AND child.status = 'done' OFFSET 0)
+"""
+CHANTIER_IS_COMPLETE = f"""
+    chantier.status NOT IN {words((*HELD, "test"))}
+    AND NOT EXISTS (SELECT FROM ps_ac_chantier_travail child
+                    WHERE child.id_chantier = chantier.id_chantier AND child.status NOT IN {words(FINISHED)} OFFSET 0)
+    AND EXISTS (SELECT FROM ps_ac_chantier_travail child
+                WHERE child.id_chantier = chantier.id_chantier AND child.status = 'done' OFFSET 0)
+"""
+
+
+def travail_is_complete(id_travail: int) -> bool:
+    sql = f"SELECT {TRAVAIL_IS_COMPLETE} FROM ps_ac_chantier_travail travail WHERE id_travail = %s"
+    return bool(db.value(sql, [id_travail]))
+
+
+def chantier_is_complete(id_chantier: int) -> bool:
+    sql = f"SELECT {CHANTIER_IS_COMPLETE} FROM ps_ac_chantier chantier WHERE id_chantier = %s"
+    return bool(db.value(sql, [id_chantier]))
+
+
+def did_only_discovery(id_chantier: int) -> bool:
+    """Whether no done travail is in another phase."""
+    done = Travail.objects.filter(chantier_id=id_chantier, status="done")
+    return not done.exclude(current_phase=DISCOVERY_PHASE).exists()
+
+
+def finished_discovery(id_chantier: int) -> bool:
+    return Travail.objects.filter(chantier_id=id_chantier, status="done", current_phase=DISCOVERY_PHASE).exists()
+
+
+def parent_statuses(id_travail: int) -> tuple[str | None, str | None]:
+    """The status of a travail and of its chantier; None for whichever is missing."""
+    sql = """
+        SELECT travail.status, chantier.status
+        FROM ps_ac_chantier_travail travail LEFT JOIN ps_ac_chantier chantier USING (id_chantier)
+        WHERE id_travail = %s
+    """
+    found = db.rows(sql, [id_travail])
+    return (found[0][0], found[0][1]) if found else (None, None)
+
+
+def open_taches(**under: int) -> QuerySet[Tache]:
+    return Tache.objects.filter(**under).exclude(status__in=FINISHED)
+
+
+def open_travaux(id_chantier: int) -> QuerySet[Travail]:
+    return Travail.objects.filter(chantier_id=id_chantier).exclude(status__in=FINISHED)

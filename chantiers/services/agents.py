@@ -1,0 +1,92 @@
+"""The agents, and the tokens that let them use the API."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from django.db.models.functions import Now
+
+from chantiers import journal, tokens
+from chantiers.models import Agent, ApiToken, Event
+from chantiers.queries.lookups import by_id, get_agent
+from synedre import db
+from synedre.actors import current_actor, require_operator
+from synedre.errors import Problems, Refusal, invalid
+from synedre.validation import clean_columns
+
+AGENT_FIELDS = ("nickname", "role", "group_name", "position")
+TOKEN_PREFIX = "syn_"  # noqa: S105
+
+_AUTHENTICATE = """
+    SELECT codename FROM chantiers_apitoken JOIN sy_agents USING (id_agent)
+    WHERE digest = %s AND revoked_at IS NULL AND active <> 0
+"""
+
+
+@db.atomic()
+def add_agent(codename: str, values: Mapping[str, Any] | None = None) -> Agent:
+    require_operator("add an agent")
+    given = {name: value for name, value in (values or {}).items() if value is not None}
+    cleaned = _clean({"codename": codename, **given}, ("codename", *AGENT_FIELDS))
+    db.lock_name("agents")
+    if Agent.objects.filter(codename=cleaned["codename"]).exists():
+        raise invalid("codename", f"An agent named {codename!r} already exists.")
+    defaults = {"nickname": cleaned["codename"], "role": "agent", "position": Agent.objects.count()}
+    agent = Agent.objects.create(**defaults | cleaned)
+    journal.record(Event.CREATED, "agent", agent.pk, after=agent.codename)
+    return agent
+
+
+@db.atomic()
+def update_agent(codename: str, values: Mapping[str, Any]) -> Agent:
+    require_operator("change an agent")
+    cleaned = _clean(values, AGENT_FIELDS)
+    Agent.objects.filter(pk=get_agent(codename).pk).update(**cleaned, date_upd=Now())
+    return get_agent(codename)
+
+
+@db.atomic()
+def set_active(codename: str, *, active: bool) -> Agent:
+    """An inactive agent's tokens are refused, and work again once it is active."""
+    require_operator("activate or deactivate an agent")
+    agent = get_agent(codename)
+    if bool(agent.active) != active:
+        agent.active = int(active)
+        agent.save(update_fields=["active", "date_upd"])
+        journal.record(Event.ACCESS, "agent", agent.pk, after=f"{agent} {'activated' if active else 'deactivated'}")
+    return agent
+
+
+@db.atomic()
+def issue_token(codename: str) -> str:
+    """Return a new token. It is not stored, so it can't be shown again."""
+    require_operator("issue a token")
+    agent = get_agent(codename)
+    if not agent.active:
+        raise Refusal("AGENT_INACTIVE", f"The agent {agent} is inactive. Activate it first.")
+    token = tokens.generate(TOKEN_PREFIX)
+    stored = ApiToken.objects.create(
+        agent=agent, digest=tokens.digest(token), hint=token[-4:], issued_by=current_actor().name
+    )
+    journal.record(Event.ACCESS, "agent", agent.pk, after=f"token {stored.pk} issued to {agent}")
+    return token
+
+
+@db.atomic()
+def revoke_token(id_token: int) -> None:
+    require_operator("revoke a token")
+    token = by_id(ApiToken, id_token)
+    if ApiToken.objects.filter(pk=token.pk, revoked_at=None).update(revoked_at=Now()):
+        journal.record(Event.ACCESS, "agent", token.agent_id, after=f"token {token.pk} revoked")
+
+
+def authenticate(token: str) -> str | None:
+    """The codename of the active agent that holds this token."""
+    codename: str | None = db.value(_AUTHENTICATE, [tokens.digest(token)])
+    return codename
+
+
+def _clean(values: Mapping[str, Any], allowed: tuple[str, ...]) -> dict[str, Any]:
+    problems = Problems()
+    cleaned = clean_columns(Agent, values, problems, allowed=allowed)
+    problems.raise_if_any()
+    return cleaned

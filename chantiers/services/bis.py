@@ -1,0 +1,104 @@
+"""Creates the travail-bis of a paused travail."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from chantiers import graph, locking, rules
+from chantiers.models import ModelChoice, Tache, TacheDependency, Travail
+from chantiers.queries import tallies
+from chantiers.queries.lookups import get_travail, locked_travail
+from chantiers.queries.team import unknown_agents
+from chantiers.services.drafts import TACHE_FIELDS, Drafter, TacheDraft
+from chantiers.services.work import CreatedTravail, insert_travail
+from chantiers.vocabulary import FINISHED, Status, TacheStatus
+from synedre import db
+from synedre.errors import Refusal, invalid
+from synedre.listing import Record, record
+from synedre.notices import warn
+from synedre.validation import clean_columns
+
+# A bis keeps the gate of the travail that it resolves, so it is no way round it.
+_INHERITED = ("current_phase", "exit_criteria", "qa_iteration_count")
+_DEFAULTS = ("title", "priority", "agent_prompt", "zone_perimeter", "context_json")
+
+
+@dataclass
+class _Plan:
+    paused: Travail
+    bis: Travail
+    taches: list[TacheDraft]
+    blockers: list[int]
+
+
+@db.atomic()
+def create_bis(id_travail: int, payload: Mapping[str, Any] | None = None) -> CreatedTravail:
+    """The payload may give a codename, title, priority, prompt or perimeter, and `taches` in place of the copies."""
+    locking.lock_graph()
+    plan = _plan(locked_travail(id_travail), payload or {})
+    return insert_travail(plan.bis, plan.taches, plan.blockers, cause=f"bis of {plan.paused.label}")
+
+
+def preview_bis(id_travail: int, payload: Mapping[str, Any] | None = None) -> Record:
+    """What `create_bis` would create, and what would happen to the paused travail once the bis is done."""
+    plan = _plan(get_travail(id_travail), payload or {})
+    still_open = list(tallies.open_taches(travail_id=id_travail).order_by("pk").values_list("pk", "status"))
+    return {
+        **record(plan.bis, ("codename", "title", "resolves_travail_id")),
+        "depends_on": plan.blockers,
+        "taches": [
+            record(draft.tache, ("title", "assignee_codename")) | {"after": draft.after} for draft in plan.taches
+        ],
+        "would_cancel": [key for key, status in still_open if status == TacheStatus.TODO],
+        "would_leave_open": [key for key, status in still_open if status != TacheStatus.TODO],
+    }
+
+
+def _plan(paused: Travail, payload: Mapping[str, Any]) -> _Plan:
+    drafter = Drafter()
+    chosen = clean_columns(Travail, payload, drafter.problems, allowed=("codename", *_DEFAULTS), others=("taches",))
+    taches = None if payload.get("taches") is None else drafter.taches(payload["taches"], "taches")
+    drafter.finish()
+    _check_resolvable(paused)
+    taches = taches or _copy_open_taches(paused)
+    if not taches:
+        raise invalid("taches", f"The {paused.label} has no open tache to copy. Give the bis its own, or resume it.")
+    siblings = Travail.objects.filter(chantier_id=paused.chantier_id)
+    codename = rules.free_codename(
+        rules.with_suffix(rules.kebab(paused.codename) or "travail", "bis"),
+        lambda candidate: siblings.filter(codename=candidate).exists(),
+    )
+    values = {"codename": codename, **record(paused, (*_DEFAULTS, *_INHERITED)), **chosen}
+    if not unknown_agents([paused.agent_codename]):
+        values["agent_codename"] = paused.agent_codename
+    bis = Travail(chantier_id=paused.chantier_id, resolves_travail_id=paused.pk, **values)
+    unfinished = Travail.objects.filter(pk__in=graph.travail_blockers(paused.pk)).exclude(status=Status.DONE)
+    return _Plan(paused, bis, taches, sorted(unfinished.values_list("pk", flat=True)))
+
+
+def _check_resolvable(paused: Travail) -> None:
+    if paused.status != Status.PAUSED:
+        raise Refusal("WRONG_STATUS", f"The {paused.label} is in {paused.status}. Only a paused travail gets a bis.")
+    if other := paused.resolved_by.exclude(status__in=FINISHED).first():
+        message = f"The {paused.label} already has an open bis, {other.label}."
+        raise Refusal("BIS_EXISTS", message, details={"id_travail": other.pk})
+
+
+def _copy_open_taches(paused: Travail) -> list[TacheDraft]:
+    originals = tallies.open_taches(travail_id=paused.pk).order_by("position", "pk")
+    chosen = set(ModelChoice.objects.filter(tache__in=originals).values_list("tache_id", flat=True))
+    drafts = {}
+    for original in originals.prefetch_related("skills", "tools__tool"):
+        copy = Tache(**record(original, TACHE_FIELDS))
+        if original.pk not in chosen:
+            copy.recommended_model = None
+        skills = [link.skill_name for link in original.skills.all()]
+        drafts[original.pk] = TacheDraft(copy, skills, list({link.tool.slug: None for link in original.tools.all()}))
+    index = {key: position for position, key in enumerate(drafts)}
+    links = TacheDependency.objects.filter(blocked__in=originals).exclude(blocker__status=TacheStatus.DONE)
+    for blocked, blocker in links.order_by("pk").values_list("blocked_id", "blocker_id"):
+        if blocker in index:
+            drafts[blocked].after.append(index[blocker])
+        else:
+            warn(f"The copy of tache {blocked} does not wait for tache {blocker}, which is not part of the bis.")
+    return list(drafts.values())

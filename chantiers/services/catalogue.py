@@ -1,0 +1,95 @@
+"""Attaches skills and tools to taches, and keeps a proposal for each one that the catalogue lacks."""
+
+from collections.abc import Sequence
+
+from django.db.models import F, Q
+
+from chantiers.models import Proposal, Skill, TacheSkill, TacheTool, Tool
+from chantiers.queries.lookups import by_id
+from chantiers.services.drafts import TacheDraft
+from synedre import db
+from synedre.actors import current_actor, require_operator
+from synedre.errors import Problems, Refusal
+from synedre.notices import warn
+from synedre.validation import clean_text
+
+
+def attach(id_chantier: int, drafts: Sequence[TacheDraft]) -> None:
+    skills = _known_skills({name for draft in drafts for name in draft.skills})
+    tools = _known_tools({name for draft in drafts for name in draft.tools}, id_chantier)
+    TacheSkill.objects.bulk_create(
+        TacheSkill(tache=draft.tache, skill_name=name, position=position)
+        for draft in drafts
+        for position, name in enumerate(draft.skills)
+        if name in skills
+    )
+    TacheTool.objects.bulk_create(
+        TacheTool(tache=draft.tache, tool_id=tools[name], position=position)
+        for draft in drafts
+        for position, name in enumerate(draft.tools)
+        if name in tools
+    )
+    proposals = Proposal.objects.bulk_create(
+        Proposal(tache=draft.tache, kind=kind, name=name, proposed_by=current_actor().name)
+        for draft in drafts
+        for kind, names, known in (("skill", draft.skills, skills), ("tool", draft.tools, tools))
+        for name in names
+        if name not in known
+    )
+    for kind, name in dict.fromkeys((proposal.kind, proposal.name) for proposal in proposals):
+        warn(f"Unknown {kind} {name!r}: it is proposed, and will be attached once an operator accepts it.")
+
+
+@db.atomic()
+def add(kind: str, name: str) -> None:
+    """Put a skill or a global tool in the catalogue, and attach it to every tache that proposed it."""
+    require_operator("add to the catalogue")
+    problems = Problems()
+    name = clean_text("name", name, problems, required=True, max_length=64).strip()
+    problems.raise_if_any()
+    db.lock_name("catalogue")
+    pending = Proposal.objects.filter(kind=kind, name=name, status=Proposal.Status.PENDING)
+    waiting = list(pending)
+    if kind == Proposal.Kind.SKILL:
+        Skill.objects.get_or_create(name=name)
+        for proposal in waiting:
+            TacheSkill.objects.get_or_create(tache_id=proposal.tache_id, skill_name=name)
+    else:
+        id_tool = _known_tools({name}, None).get(name) or Tool.objects.create(slug=name, label=name).pk
+        for proposal in waiting:
+            TacheTool.objects.get_or_create(tache_id=proposal.tache_id, tool_id=id_tool)
+    pending.filter(pk__in=[proposal.pk for proposal in waiting]).update(status=Proposal.Status.ACCEPTED)
+
+
+def accept_proposal(id_proposal: int) -> Proposal:
+    proposal = by_id(Proposal, id_proposal)
+    if proposal.status == Proposal.Status.REJECTED:
+        raise _already_decided(proposal)
+    add(proposal.kind, proposal.name)
+    proposal.refresh_from_db()
+    return proposal
+
+
+def reject_proposal(id_proposal: int) -> Proposal:
+    require_operator("reject a proposal")
+    Proposal.objects.filter(pk=id_proposal, status=Proposal.Status.PENDING).update(status=Proposal.Status.REJECTED)
+    proposal = by_id(Proposal, id_proposal)
+    if proposal.status == Proposal.Status.ACCEPTED:
+        raise _already_decided(proposal)
+    return proposal
+
+
+def _already_decided(proposal: Proposal) -> Refusal:
+    return Refusal("ALREADY_DECIDED", f"The proposal of {proposal} was already {proposal.status}.")
+
+
+def _known_skills(names: set[str]) -> set[str]:
+    return set(Skill.objects.filter(name__in=names).values_list("name", flat=True)) if names else names
+
+
+def _known_tools(slugs: set[str], id_chantier: int | None) -> dict[str, int]:
+    """Ids by slug. Slugs are not unique: a chantier's own tool wins over a global one, then the oldest."""
+    if not slugs:
+        return {}
+    usable = Tool.objects.filter(Q(chantier=None) | Q(chantier_id=id_chantier), slug__in=slugs).exclude(active=0)
+    return dict(usable.order_by(F("chantier_id").asc(nulls_first=True), "-pk").values_list("slug", "pk"))

@@ -1,0 +1,64 @@
+"""Edits to the dependency graph."""
+
+from collections.abc import Collection
+
+from chantiers import graph, journal, locking
+from chantiers.models import Event, Tache, TacheDependency, TravailDependency
+from chantiers.queries.lookups import get_tache, get_travail, locked_tache, locked_travail
+from synedre import db
+from synedre.actors import require_operator
+from synedre.errors import invalid
+
+
+@db.atomic()
+def add_travail_dependency(id_travail: int, id_blocker: int) -> None:
+    locking.lock_graph()
+    travail, blocker = locked_travail(id_travail), get_travail(id_blocker)
+    graph.check_travail_edge(travail.pk, blocker.pk)
+    if TravailDependency.objects.get_or_create(blocked=travail, blocker=blocker)[1]:
+        journal.record_about(travail, Event.DEPENDENCY, after=f"waits for {blocker.label}")
+
+
+@db.atomic()
+def add_tache_dependency(id_tache: int, id_blocker: int) -> None:
+    locking.lock_graph()
+    tache, blocker = locked_tache(id_tache), get_tache(id_blocker)
+    check_siblings(tache, [blocker.pk])
+    graph.check_tache_edge(tache.pk, blocker.pk)
+    if TacheDependency.objects.get_or_create(blocked=tache, blocker=blocker)[1]:
+        journal.record_about(tache, Event.DEPENDENCY, after=f"waits for {blocker.label}")
+
+
+@db.atomic()
+def remove_travail_dependency(id_travail: int, id_blocker: int) -> None:
+    require_operator("remove a dependency")
+    locking.lock_graph()
+    travail = locked_travail(id_travail)
+    removed, _ = TravailDependency.objects.filter(blocked=travail, blocker_id=id_blocker).delete()
+    if travail.depends_on_travail_id == id_blocker:
+        travail.depends_on_travail_id = None
+        travail.save()
+        removed += 1
+    if removed:
+        journal.record_about(travail, Event.DEPENDENCY, before=f"waits for travail {id_blocker}")
+
+
+@db.atomic()
+def remove_tache_dependency(id_tache: int, id_blocker: int) -> None:
+    require_operator("remove a dependency")
+    locking.lock_graph()
+    tache = locked_tache(id_tache)
+    if TacheDependency.objects.filter(blocked=tache, blocker_id=id_blocker).delete()[0]:
+        journal.record_about(tache, Event.DEPENDENCY, before=f"waits for tache {id_blocker}")
+
+
+def check_siblings(tache: Tache, blockers: Collection[int]) -> None:
+    if not blockers:
+        return
+    siblings = Tache.objects.filter(travail_id=tache.travail_id, pk__in=blockers).values_list("pk", flat=True)
+    if strangers := sorted(set(blockers) - set(siblings)):
+        raise invalid(
+            "depends_on",
+            f"Travail {tache.travail_id} has no tache {strangers[0]}. A tache waits only for taches of its own"
+            " travail; across travaux, make one travail wait for the other.",
+        )

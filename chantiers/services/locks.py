@@ -1,0 +1,145 @@
+"""The session lock of a chantier: one slot for a user, one for a worker. A net against collisions, not a gate."""
+
+import socket
+from typing import Any, TypedDict
+
+from django.db.models import QuerySet
+from django.db.models.functions import Now
+
+from chantiers import journal
+from chantiers.models import Chantier, ChantierLock, Event
+from chantiers.queries import details, lists, locks
+from chantiers.queries.lookups import get_chantier
+from chantiers.vocabulary import OwnerKind
+from synedre import db
+from synedre.actors import current_actor, require_operator
+from synedre.errors import Refusal, invalid
+from synedre.listing import Record, record
+from synedre.sessions import current_session, terminal_pid
+
+_UPSERT = f"""
+    WITH earlier AS (
+        SELECT session_id FROM sy_chantier_lock WHERE id_chantier = %(chantier)s AND owner_kind = %(kind)s
+    )
+    INSERT INTO sy_chantier_lock AS slot
+        (id_chantier, owner_kind, session_id, terminal_pid, hostname, opened_at, last_activity)
+    VALUES (%(chantier)s, %(kind)s, %(session)s, %(pid)s, %(host)s, statement_timestamp(), statement_timestamp())
+    ON CONFLICT (id_chantier, owner_kind) DO UPDATE SET
+        session_id = excluded.session_id,
+        terminal_pid = excluded.terminal_pid,
+        hostname = excluded.hostname,
+        opened_at = CASE WHEN slot.session_id = excluded.session_id THEN slot.opened_at ELSE excluded.opened_at END,
+        last_activity = excluded.last_activity
+    WHERE %(force)s OR slot.session_id = excluded.session_id OR slot.last_activity < {locks.EXPIRY}
+    RETURNING (SELECT session_id FROM earlier)
+"""
+
+
+class Acquisition(TypedDict):
+    acquired: bool
+    owner: Record | None  # None when locks are off.
+
+
+class ChantierLockedError(Refusal):
+    """Another session holds the slot. `owner` says which."""
+
+    def __init__(self, codename: str, owner: dict[str, Any]) -> None:
+        message = (
+            f"The chantier {codename} is locked by the {owner['owner_kind']} session {owner['session_id']}, last"
+            f" active at {owner['last_activity']:%H:%M %Z}. Wait, or run `synedre chantier force-claim {codename}`."
+        )
+        super().__init__("CHANTIER_LOCKED", message, details={"owner": owner})
+        self.owner = owner
+
+
+def context(reference: str | int) -> Record:
+    """All that a session needs to work on a chantier. Reading it takes the lock."""
+    chantier = get_chantier(reference)
+    acquisition = _take(chantier, force=False)
+    if not acquisition["acquired"]:
+        raise ChantierLockedError(chantier.codename, acquisition["owner"] or {})
+    taches = lists.taches(chantier=chantier.pk)
+    return {**details.chantier(chantier), "open_taches": taches["items"], "lock": acquisition["owner"]}
+
+
+def acquire(reference: str | int) -> Acquisition:
+    return _take(get_chantier(reference), force=False)
+
+
+def force_claim(reference: str | int) -> Acquisition:
+    """Evict whoever holds the slot of one's own kind."""
+    return _take(get_chantier(reference), force=True)
+
+
+def release(reference: str | int) -> bool:
+    """Give up one's own lock, and say if there was one."""
+    return bool(_own().filter(chantier=get_chantier(reference)).delete()[0])
+
+
+def heartbeat(reference: str | int) -> None:
+    chantier = get_chantier(reference)
+    if not _own().filter(chantier=chantier).update(last_activity=Now()) and locks.enabled():
+        message = f"This session has no lock on {chantier.label}. Take it with `synedre chantier context {chantier}`."
+        raise Refusal("LOCK_NOT_HELD", message)
+
+
+def renew_session() -> int:
+    return _own().update(last_activity=Now())
+
+
+def release_session() -> int:
+    return _own().delete()[0]
+
+
+@db.atomic()
+def break_lock(reference: str | int, owner_kind: str) -> None:
+    """Free a slot, whoever holds it."""
+    require_operator("release another session's lock")
+    chantier = get_chantier(reference)
+    for lock in locks.live().filter(chantier=chantier, owner_kind=owner_kind):
+        lock.delete()
+        journal.record_about(chantier, Event.LOCK_TAKEOVER, before=lock.session_id, cause=f"{owner_kind} lock released")
+
+
+def expire() -> int:
+    if not locks.enabled():
+        return 0
+    return db.execute(f"DELETE FROM sy_chantier_lock WHERE last_activity < {locks.EXPIRY}")
+
+
+@db.atomic()
+def _take(chantier: Chantier, *, force: bool) -> Acquisition:
+    if not locks.enabled():
+        return {"acquired": True, "owner": None}
+    kind, session = _slot()
+    is_local = session == current_session()  # Over HTTP, this machine is not where the session runs.
+    taken = db.rows(
+        _UPSERT,
+        {
+            "chantier": chantier.pk,
+            "kind": kind,
+            "session": session,
+            "pid": terminal_pid() if is_local else None,
+            "host": socket.gethostname()[:64] if is_local else None,
+            "force": force,
+        },
+    )
+    if taken and (earlier := taken[0][0]) not in (None, session):
+        cause = f"{kind} lock {'forced' if force else 'expired'}"
+        journal.record_about(chantier, Event.LOCK_TAKEOVER, before=earlier, after=session, cause=cause)
+    # The upsert locks the row even when it changes nothing, so it is still there.
+    owner = ChantierLock.objects.get(chantier=chantier, owner_kind=kind)
+    return {"acquired": bool(taken), "owner": record(owner, locks.LOCK_COLUMNS)}
+
+
+def _own() -> QuerySet[ChantierLock]:
+    kind, session = _slot()
+    mine = ChantierLock.objects.filter(owner_kind=kind, session_id=session)
+    return mine if locks.enabled() else mine.none()
+
+
+def _slot() -> tuple[str, str]:
+    actor = current_actor()
+    if not actor.session:
+        raise invalid("session", "This field is required.")
+    return (OwnerKind.WORKER if actor.is_agent else OwnerKind.USER).value, actor.session

@@ -1,0 +1,56 @@
+"""Recruitment."""
+
+from django.db.models.functions import Now
+
+from chantiers import journal
+from chantiers.models import Assignment, Chantier, Event
+from chantiers.queries.lookups import locked_chantier
+from chantiers.queries.team import members
+from chantiers.services.drafts import Drafter
+from synedre import db
+from synedre.actors import require_operator
+from synedre.errors import not_found
+from synedre.validation import is_storable
+
+
+@db.atomic()
+def recruit(chantier: str | int, agent: str, role: str = "production", notes: str | None = None) -> Assignment:
+    """Add an agent to the team, or bring back one who had left that role."""
+    drafter = Drafter()
+    member = drafter.member({"agent_codename": agent, "role": role, "notes": notes}, "")
+    drafter.finish()
+    locked = locked_chantier(chantier)
+    earlier = Assignment.objects.filter(chantier=locked, agent_codename=member.agent_codename, role=member.role).first()
+    if earlier is None:
+        member.position = Assignment.objects.filter(chantier=locked).count()
+        return enrol(locked, member)
+    if earlier.date_unassigned is None:
+        return earlier
+    require_operator("bring back a member who was removed")
+    earlier.date_assigned, earlier.date_unassigned, earlier.notes = Now(), None, member.notes or earlier.notes
+    enrol(locked, earlier).refresh_from_db()
+    return earlier
+
+
+def enrol(chantier: Chantier, member: Assignment) -> Assignment:
+    member.chantier = chantier
+    member.save()
+    journal.record_about(chantier, Event.TEAM, after=str(member), cause=member.notes or "")
+    return member
+
+
+@db.atomic()
+def unassign(chantier: str | int, agent: str, role: str | None = None) -> list[Assignment]:
+    """Take an agent off the team, in one role or in all."""
+    require_operator("remove a team member")
+    locked = locked_chantier(chantier)
+    held = members(locked.pk).filter(agent_codename=agent) if is_storable(agent) else Assignment.objects.none()
+    leaving = [member for member in held if role in (None, member.role)]
+    if not leaving:
+        raise not_found(f"The team of {locked.label} has no {agent!r}" + (f" in the role {role}." if role else "."))
+    for member in leaving:
+        member.date_unassigned = Now()
+        member.save(update_fields=["date_unassigned"])
+        member.refresh_from_db()
+        journal.record_about(locked, Event.TEAM, before=str(member))
+    return leaving

@@ -1,0 +1,99 @@
+"""Changes to the columns of a chantier, a travail or a tache.
+
+Each function takes `values` by column name. `expected` gives, for some of them, what the editor last saw: if someone
+has changed one since, nothing is written. `cancel_open` closes over open children by cancelling them. `reason` goes to
+the journal, and is what lets an operator close a travail past its QA gate.
+"""
+
+from collections.abc import Mapping
+from typing import Any, TypeVar
+
+from chantiers import estimates, journal, locking
+from chantiers.models import Chantier, Event, Intent, Node, Tache, Travail
+from chantiers.queries.lookups import get_chantier, locked_chantier, locked_tache, locked_travail
+from chantiers.queries.team import has_qa_team
+from chantiers.services.permissions import EDITABLE, check_edit
+from chantiers.vocabulary import Status
+from synedre import db
+from synedre.errors import Problems, Refusal
+from synedre.validation import clean_columns, clean_text
+
+Values = Mapping[str, Any]
+N = TypeVar("N", bound=Node)
+
+
+@db.atomic()
+def update_chantier(
+    reference: str | int, values: Values, *, expected: Values | None = None, cancel_open: bool = False, reason: str = ""
+) -> Chantier:
+    cleaned = _clean(Chantier, values, reason)
+    id_chantier = get_chantier(reference).pk
+    if "codename" in cleaned:
+        locking.lock_codename(cleaned["codename"])
+    return _apply(locked_chantier(id_chantier), cleaned, expected, reason, _intent(cancel_open))
+
+
+@db.atomic()
+def update_travail(
+    id_travail: int, values: Values, *, expected: Values | None = None, cancel_open: bool = False, reason: str = ""
+) -> Travail:
+    cleaned = _clean(Travail, values, reason)
+    if Travail.GRAPH_FIELDS.intersection(cleaned):
+        locking.lock_graph()
+    travail, intent = locked_travail(id_travail), _intent(cancel_open)
+    closing = cleaned.get("status") == Status.DONE and travail.status != Status.DONE
+    if closing and reason.strip() and has_qa_team(travail.chantier_id):
+        journal.record_about(travail, Event.OVERRIDE, before="QA gate", after=Status.DONE.value, cause=reason)
+        intent |= Intent.QA_CLEARED
+    return _apply(travail, cleaned, expected, reason, intent)
+
+
+@db.atomic()
+def update_tache(id_tache: int, values: Values, *, expected: Values | None = None, reason: str = "") -> Tache:
+    cleaned = _clean(Tache, values, reason)
+    tache = locked_tache(id_tache)
+    # Naming the model that the rule already gave is a choice too, although no column changes.
+    if cleaned.get("recommended_model"):
+        check_edit(tache, ["recommended_model"], None)
+        estimates.remember_choices([tache])
+    return _apply(tache, cleaned, expected, reason, Intent.NONE)
+
+
+def _clean(model: type[Node], values: Values, reason: str) -> dict[str, Any]:
+    problems = Problems()
+    cleaned = clean_columns(model, values, problems, allowed=EDITABLE[model].columns)
+    clean_text("reason", reason, problems)
+    problems.raise_if_any()
+    return cleaned
+
+
+def _intent(cancel_open: bool) -> Intent:
+    return Intent.CANCEL_OPEN if cancel_open else Intent.NONE
+
+
+def _apply(node: N, cleaned: Values, expected: Values | None, reason: str, intent: Intent) -> N:
+    changed = {name: value for name, value in cleaned.items() if value != getattr(node, name)}
+    check_edit(node, changed, changed.get("status"))
+    _refuse_clashes(node, {name: seen for name, seen in (expected or {}).items() if name in changed})
+    if edited := sorted(changed.keys() - {"status"}):
+        journal.record_about(node, Event.EDITED, after=", ".join(edited), cause=reason)
+    for name, value in changed.items():
+        setattr(node, name, value)
+    node.save(cause=reason, intent=intent)
+    return node
+
+
+def _refuse_clashes(node: Node, expected: Values) -> None:
+    clashes = Problems()
+    for name, seen in expected.items():
+        stored = getattr(node, name)
+        if _comparable(stored) != _comparable(seen):
+            clashes.add(name, f"Someone changed this meanwhile, to: {_comparable(stored)[:500] or '(empty)'}")
+    if clashes.found:
+        refusal = clashes.as_refusal()
+        raise Refusal("EDIT_CONFLICT", refusal.message, details=refusal.details)
+
+
+def _comparable(value: Any) -> str:
+    """A value as it comes back from a form: as text, with the browser's line endings and no outer spaces."""
+    return "" if value is None else "\n".join(str(value).strip().splitlines())

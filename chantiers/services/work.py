@@ -1,0 +1,95 @@
+"""Adds travaux and taches to a chantier that exists."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, TypedDict
+
+from chantiers import estimates, graph, journal, locking
+from chantiers.models import Event, Tache, TacheDependency, Travail, TravailDependency
+from chantiers.queries.lookups import get_travail, locked_chantier
+from chantiers.services import catalogue, dependencies
+from chantiers.services.drafts import Drafter, TacheDraft
+from chantiers.vocabulary import TacheStatus
+from synedre import db
+from synedre.actors import require_operator
+from synedre.errors import invalid
+from synedre.validation import clean_columns
+
+_OPERATOR_KEYS = ("current_phase", "resolves_travail_id")
+
+
+class CreatedTravail(TypedDict):
+    id_travail: int
+    id_taches: list[int]
+
+
+@db.atomic()
+def create_travail(chantier: str | int, payload: Mapping[str, Any], *, cause: str = "") -> CreatedTravail:
+    """The payload holds the travail's columns, and may hold `taches` and `depends_on` (ids of travaux)."""
+    drafter = Drafter()
+    links = ("depends_on_travail_id", "resolves_travail_id")
+    travail = drafter.travail(payload, "", also=links, others=("taches", "depends_on"))
+    drafts = drafter.taches(payload["taches"], "taches") if payload.get("taches") else []
+    blockers = drafter.ids(payload.get("depends_on"), "depends_on")
+    drafter.finish()
+    for key in _OPERATOR_KEYS:
+        if payload.get(key):
+            require_operator(f"set {key}")
+    if travail.resolves_travail_id:
+        locking.lock_graph()
+    travail.chantier = locked_chantier(chantier)
+    return insert_travail(travail, drafts, blockers, cause=cause)
+
+
+@db.atomic()
+def create_tache(payload: Mapping[str, Any], *, cause: str = "") -> Tache:
+    """The payload holds `id_travail` and the tache's columns, and may hold `skills`, `tools` and `depends_on`."""
+    drafter = Drafter()
+    draft = drafter.tache(payload, "", others=("id_travail", "depends_on"))
+    parent = {"id_travail": payload.get("id_travail")}
+    values = clean_columns(Tache, parent, drafter.problems, allowed=parent)
+    blockers = drafter.ids(payload.get("depends_on"), "depends_on")
+    drafter.finish()
+    tache = draft.tache
+    tache.travail = get_travail(values["travail_id"])
+    if payload.get("position") is None:
+        tache.position = Tache.objects.filter(travail_id=tache.travail_id).count()
+    dependencies.check_siblings(tache, blockers)
+    tache.save(cause=cause)
+    # Nothing waits for a new tache, so its own edges can close no cycle.
+    TacheDependency.objects.bulk_create(TacheDependency(blocked=tache, blocker_id=blocker) for blocker in blockers)
+    catalogue.attach(tache.travail.chantier_id, [draft])
+    return tache
+
+
+def insert_travail(
+    travail: Travail, drafts: Sequence[TacheDraft], blockers: Sequence[int] = (), *, cause: str = ""
+) -> CreatedTravail:
+    """Store checked drafts. The caller holds the chantier's lock and, for a bis, the graph's."""
+    if Travail.objects.filter(chantier_id=travail.chantier_id, codename=travail.codename).exists():
+        raise invalid("codename", f"The chantier already has a travail named {travail.codename!r}.")
+    travail.save(cause=cause)
+    for blocker in filter(None, (*blockers, travail.depends_on_travail_id)):
+        graph.check_travail_edge(travail.pk if travail.resolves_travail_id else None, blocker)
+    TravailDependency.objects.bulk_create(TravailDependency(blocked=travail, blocker_id=one) for one in blockers)
+    estimates.estimate(draft.tache for draft in drafts)
+    return {"id_travail": travail.pk, "id_taches": insert_taches(travail, drafts, cause=cause)}
+
+
+def insert_taches(travail: Travail, drafts: Sequence[TacheDraft], *, cause: str = "") -> list[int]:
+    """Store the taches of a new travail in bulk. Its own save has run the only cascade that they could start."""
+    taches = [draft.tache for draft in drafts]
+    for tache in taches:
+        tache.travail = travail
+        tache.date_add = travail.date_add  # One age for all, so that the queue takes them by position.
+        estimates.recommend(tache)
+    Tache.objects.bulk_create(taches)
+    ids = [tache.pk for tache in taches]
+    journal.record(
+        Event.CREATED, "tache", ids, id_chantier=travail.chantier_id, after=TacheStatus.TODO.value, cause=cause
+    )
+    estimates.remember_choices(tache for tache in taches if tache.model_was_chosen)
+    TacheDependency.objects.bulk_create(
+        TacheDependency(blocked=draft.tache, blocker=taches[earlier]) for draft in drafts for earlier in draft.after
+    )
+    catalogue.attach(travail.chantier_id, drafts)
+    return ids
