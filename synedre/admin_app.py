@@ -3,6 +3,7 @@
 from importlib import import_module
 
 from django.contrib.admin.apps import AdminConfig
+from django.db.models.signals import post_migrate
 
 
 class CockpitConfig(AdminConfig):
@@ -11,4 +12,6 @@ class CockpitConfig(AdminConfig):
     def ready(self) -> None:
         super().ready()
         # It replaces what autodiscovery has just registered for users and groups.
-        import_module("synedre.admin.accounts")
+        accounts = import_module("synedre.admin.accounts")
+        post_migrate.connect(accounts.update_groups)
+        import_module("synedre.admin.background")

@@ -17,7 +17,7 @@ from synedre.admin.components import Tone, admin_url, ago, badge, link, markdown
 from synedre.admin.filters import OpenFilter
 from synedre.admin.forms import Form
 from synedre.admin.model_admin import ServiceAdmin
-from synedre.admin.navigation import Menu
+from synedre.admin.navigation import Menu, page
 from synedre.admin.needs import Item, needs_you
 from synedre.admin.panels import panel
 
@@ -36,6 +36,7 @@ __all__ = [
     "link",
     "markdown",
     "needs_you",
+    "page",
     "panel",
     "progress",
     "status_badge",

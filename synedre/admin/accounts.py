@@ -1,14 +1,45 @@
-"""Users, and the two ready-made groups."""
+"""Users, the two ready-made groups, and the page that answers too many failed logins."""
 
+from typing import Any
+
+from django.apps import AppConfig
+from django.conf import settings
 from django.contrib import admin
 from django.contrib.auth import admin as auth_admin
-from django.contrib.auth.models import Group, User
-from unfold import forms
+from django.contrib.auth.management import create_permissions
+from django.contrib.auth.models import Group, Permission, User
+from django.db import connection
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils.translation import gettext_lazy as _
+from unfold import forms, widgets
 from unfold.admin import ModelAdmin
 
+from synedre import settings_core
 from synedre.admin.navigation import Menu
 
 admin.site.unregister([User, Group])
+
+
+def update_groups(app_config: AppConfig, **kwargs: Any) -> None:
+    """After `migrate`: Viewers see all of the product, and Operators act on it. Neither manages users."""
+    if app_config.name not in settings_core.INSTALLED_APPS:
+        return
+    if Group._meta.db_table not in connection.introspection.table_names():  # After migrating one app alone.
+        return
+    create_permissions(app_config, **kwargs)
+    permissions = Permission.objects.filter(content_type__app_label=app_config.label)
+    for name, granted in (
+        ("Operators", permissions.exclude(codename__startswith="delete_")),
+        ("Viewers", permissions.filter(codename__startswith="view_")),
+    ):
+        Group.objects.get_or_create(name=name)[0].permissions.add(*granted)
+
+
+def locked_out(request: HttpRequest, *_details: Any) -> HttpResponse:
+    minutes = int(settings.AXES_COOLOFF_TIME.total_seconds() // 60)
+    context = {**admin.site.each_context(request), "title": _("Too many failed logins"), "minutes": minutes}
+    return render(request, "cockpit/locked_out.html", context, status=429)
 
 
 @admin.register(User)
@@ -17,3 +48,26 @@ class UserAdmin(auth_admin.UserAdmin, ModelAdmin):  # type: ignore[misc,type-arg
     form = forms.UserChangeForm
     add_form = forms.UserCreationForm
     change_password_form = forms.AdminPasswordChangeForm
+    change_list_template = "cockpit/change_list.html"
+    list_display = ("username", "email", "is_active", "is_superuser", "last_login")
+    list_filter = ("groups", "is_active")
+    filter_horizontal = ()
+    add_fieldsets = ((None, {"fields": ("username", "password1", "password2", "groups")}),)
+    fieldsets = (
+        (None, {"fields": ("username", "password", "first_name", "last_name", "email")}),
+        (_("Access"), {"fields": ("groups", "is_active", "is_staff", "is_superuser")}),
+    )
+
+    def formfield_for_manytomany(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
+        help_text = _("Operators can do all the work. Viewers can only look.")
+        return db_field.formfield(widget=widgets.UnfoldAdminCheckboxSelectMultipleWidget, help_text=help_text)
+
+    def save_model(self, request: HttpRequest, obj: User, form: Any, change: bool) -> None:
+        obj.is_staff = obj.is_staff or not change  # An account is only ever for the admin.
+        super().save_model(request, obj, form, change)
+
+
+@admin.register(Group)
+class GroupAdmin(auth_admin.GroupAdmin, ModelAdmin):  # type: ignore[misc]
+    menu, icon = (Menu.ACCESS, 20), "shield_person"
+    change_list_template = "cockpit/change_list.html"

@@ -89,6 +89,14 @@ class ServiceAdmin(ModelAdmin):  # type: ignore[misc]
         cell.__name__ = name
         return cell
 
+    def get_changelist_instance(self, request: HttpRequest) -> Any:
+        changelist = super().get_changelist_instance(request)
+        self.complete_rows(list(changelist.result_list))
+        return changelist
+
+    def complete_rows(self, rows: list[Any]) -> None:
+        """Fetch, for the rows of one page together, what the list's columns need."""
+
     def get_actions(self, request: HttpRequest) -> dict[str, Any]:
         return {
             each.name: (_in_bulk(each), each.name, each.label) for each in self.bulk_actions if each.allows(request)

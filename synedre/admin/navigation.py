@@ -1,11 +1,13 @@
-"""The sidebar. A ModelAdmin joins it through its `menu` and `icon`; a page of another kind through `add_page`."""
+"""The sidebar. A ModelAdmin joins it through its `menu` and `icon`; a page of another kind through `@page`."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 from django.contrib.admin import AdminSite
+from django.contrib.auth.decorators import permission_required
 from django.db.models import IntegerChoices
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
@@ -28,11 +30,21 @@ class Page:
     permission: str
 
 
+View = Callable[[HttpRequest], HttpResponse]
+
 _pages: list[Page] = []
+VIEWS: dict[str, View] = {}
 
 
-def add_page(menu: tuple[Menu, int], title: Any, icon: str, url_name: str, permission: str) -> None:
-    _pages.append(Page(menu, title, icon, url_name, permission))
+def page(title: Any, *, menu: tuple[Menu, int], icon: str, permission: str) -> Callable[[View], View]:
+    """Serve a view at `/admin/NAME/`, under the view's own name, to those who have the permission."""
+
+    def register(view: View) -> View:
+        _pages.append(Page(menu, title, icon, f"admin:{view.__name__}", permission))
+        VIEWS[view.__name__] = permission_required(permission, raise_exception=True)(view)
+        return view
+
+    return register
 
 
 def sections(site: AdminSite, request: HttpRequest) -> list[dict[str, Any]]:
@@ -43,9 +55,9 @@ def sections(site: AdminSite, request: HttpRequest) -> list[dict[str, Any]]:
             title, icon = model._meta.verbose_name_plural, getattr(model_admin, "icon", "")
             pages.append(Page(menu, title, icon, f"admin:{app}_{name}_changelist", f"{app}.view_{name}"))
     links = [
-        {"menu": page.menu[0], "title": capfirst(page.title), "icon": page.icon, "link": reverse(page.url_name)}
-        for page in sorted(pages, key=lambda page: page.menu)
-        if request.user.has_perm(page.permission)
+        {"menu": each.menu[0], "title": capfirst(each.title), "icon": each.icon, "link": reverse(each.url_name)}
+        for each in sorted(pages, key=lambda each: each.menu)
+        if request.user.has_perm(each.permission)
     ]
     active = max((item["link"] for item in links if request.path.startswith(str(item["link"]))), default=None)
     return [

@@ -47,6 +47,7 @@ class Cockpit(UnfoldAdminSite):  # type: ignore[misc]
         return [
             path("do/<str:name>/", self.admin_view(action_view), name="action"),
             path("needs-you/", self.admin_view(self.needs_you), name="needs_you"),
+            *(path(f"{name}/", self.admin_view(view), name=name) for name, view in navigation.VIEWS.items()),
         ]
 
     def get_sidebar_list(self, request: HttpRequest) -> list[dict[str, Any]]:

@@ -1,0 +1,36 @@
+"""The background services on the home page: a warning when they go quiet, and the jobs that they gave up."""
+
+from datetime import timedelta
+from typing import Any
+
+from django.http import HttpRequest
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from synedre import jobs
+from synedre.admin import Item, Tone, action, needs_you, panel
+from synedre.models import Job
+
+QUIET_AFTER = timedelta(minutes=1)
+
+
+@panel("home-top", "cockpit/quiet.html", order=10)
+def quiet(_request: HttpRequest, _subject: None) -> dict[str, Any] | None:
+    last = jobs.last_sweep()
+    return {"last": last} if last is None or timezone.now() - last > QUIET_AFTER else None
+
+
+@action(_("Retry all"), permission="synedre.change_job", icon="replay")
+def retry_jobs() -> None:
+    jobs.retry_abandoned()
+
+
+@needs_you(
+    _("Failed job"),
+    icon="sync_problem",
+    order=90,
+    tone=Tone.DANGER,
+    rows=lambda: Job.objects.filter(gave_up=True).order_by("pk"),
+)
+def abandoned_job(job: Job) -> Item:
+    return Item(job, detail=job.error[:300], since=job.created_at, actions=[retry_jobs])
