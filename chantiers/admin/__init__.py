@@ -1,1 +1,7 @@
 """The ledger's admin. Importing a module registers its pages, actions and panels."""
+
+from importlib import import_module
+from pkgutil import iter_modules
+
+for _module in iter_modules(__path__):
+    import_module(f"{__name__}.{_module.name}")

@@ -12,7 +12,7 @@ is wrapped in `admin_site.admin_view` and gets `admin_site.each_context(request)
 the acting operator, and refusals and warnings become messages.
 """
 
-from synedre.admin.actions import Action, action
+from synedre.admin.actions import Action, Reveal, action
 from synedre.admin.components import Tone, admin_url, ago, badge, link, markdown, progress, status_badge
 from synedre.admin.filters import OpenFilter
 from synedre.admin.forms import Form
@@ -27,6 +27,7 @@ __all__ = [
     "Item",
     "Menu",
     "OpenFilter",
+    "Reveal",
     "ServiceAdmin",
     "Tone",
     "action",

@@ -12,7 +12,7 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 
-from synedre.admin.actions import ACTIONS, Action
+from synedre.admin.actions import ACTIONS, Action, Reveal
 from synedre.admin.forms import Form
 from synedre.errors import Refusal, invalid, not_found
 
@@ -60,6 +60,9 @@ def _act(request: HttpRequest, action: Action, rows: list[Model], form: Form) ->
         return _ask(request, action, rows, form)
     if isinstance(outcome, HttpResponse):
         return outcome
+    if isinstance(outcome, Reveal):
+        context = {**admin.site.each_context(request), **vars(outcome), "back": way_back(request)}
+        return TemplateResponse(request, "cockpit/reveal.html", context)
     messages.success(request, outcome or _("%(action)s: done.") % {"action": action.label})
     return HttpResponseRedirect(way_back(request))
 

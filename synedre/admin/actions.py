@@ -6,7 +6,7 @@
         return _("The agent has its answer.")
 
 The function gets the row (unless there is no `model`) and the form's cleaned data. It returns the message to show,
-None for a plain one, or a response. It runs on POST only, outside any transaction, and the user then returns to
+None for a plain one, a `Reveal` or a response. It runs on POST only, outside any transaction, and the user returns to
 where they were. With a `form`, `confirm` or `preview`, the button first opens a page that asks.
 
 Show it through `ServiceAdmin.row_actions`, `detail_actions`, `bulk_actions` or `list_actions`, through
@@ -14,8 +14,8 @@ Show it through `ServiceAdmin.row_actions`, `detail_actions`, `bulk_actions` or 
 `{% action "chantiers.move" tache status="done" %}` fills in the form, and so acts at once.
 """
 
-from collections.abc import Callable, Iterable
-from dataclasses import KW_ONLY, dataclass
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from django.db.models import Model
@@ -47,6 +47,7 @@ class Action:
     when: Callable[[Any], object] | None = None  # Only hides the button, and makes no query: the service decides.
     icon: str = ""
     style: str = ""  # "primary" or "danger"
+    values: Mapping[str, object] = field(default_factory=dict)
 
     @property
     def name(self) -> str:
@@ -55,6 +56,10 @@ class Action:
     @property
     def asks(self) -> bool:
         return bool(self.form or self.confirm or self.preview)
+
+    def given(self, **values: object) -> "Action":
+        """The same action with its form filled in, so that its button acts at once."""
+        return replace(self, values=values)
 
     def allows(self, request: HttpRequest) -> bool:
         meta = self.model._meta if self.model else None
@@ -71,12 +76,21 @@ class Action:
     ) -> SafeString:
         if not self.allows(request) or (self.when and not self.when(row)):
             return SafeString()
+        values = {**self.values, **values}
         if self.asks and not values:
             html = '<a class="sy-button {}" href="{}">{}{}</a>'
         else:  # Every page has this one form, so a button may sit anywhere, even inside another form.
             html = '<button class="sy-button {}" form="sy-post" formaction="{}">{}{}</button>'
         url = self.url(*([row] if row else []), **values)
         return format_html(html, self.style and f"sy-button-{self.style}", url, icon(self.icon), label or self.label)
+
+
+@dataclass(frozen=True)
+class Reveal:
+    """An action's outcome: a secret, shown on a page of its own and kept in no cookie or session."""
+
+    title: str
+    secret: str
 
 
 def action(label: "StrOrPromise", **options: Any) -> Callable[[Callable[..., Any]], Action]:

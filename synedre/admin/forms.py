@@ -109,17 +109,17 @@ class ServiceForm(_Refusable, forms.ModelForm):  # type: ignore[type-arg]
         if self.instance.pk is not None:
             for name in self.columns.keys() - self.edited:  # An adopted row may hold what no form would accept.
                 self.errors.pop(name, None)
-        if self.refusal and not self._show_clashes():
+            self._show_clashes()
+        if self.refusal and not self.errors:
             self.add_refusal(self.refusal, {self.column(name): name for name in self.columns})
 
-    def _show_clashes(self) -> bool:
-        for name in self.edited if self.instance.pk is not None else ():
+    def _show_clashes(self) -> None:
+        for name in self.edited:
             stored = self.columns[name].value_from_object(self.instance)
             if stored != self.shown[name] and self._differs(name, stored):
                 message = _("Someone changed this to “%(value)s” while you were editing. Save again to replace it.")
                 self.add_error(name, message % {"value": Truncator("" if stored is None else stored).chars(2000)})
                 self.shown[name] = stored
-        return bool(self.errors)
 
 
 def _as_typed(text: str | None, field: forms.Field) -> str:

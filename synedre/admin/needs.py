@@ -15,7 +15,7 @@ from datetime import datetime
 from typing import Any
 
 from django.core.exceptions import EmptyResultSet
-from django.db.models import Model, QuerySet
+from django.db.models import Model, QuerySet, Value
 from django.http import HttpRequest
 
 from synedre import db
@@ -87,7 +87,7 @@ def _count(request: HttpRequest) -> list[Waiting]:
         if not request.user.has_perm(f"{rows.model._meta.app_label}.view_{rows.model._meta.model_name}"):
             continue
         try:
-            sql, values = rows.order_by().values("pk")[:MOST_COUNTED].query.sql_with_params()
+            sql, values = rows.order_by().values_list(Value(1))[:MOST_COUNTED].query.sql_with_params()
         except EmptyResultSet:
             continue
         kinds.append((need, rows))

@@ -1,0 +1,95 @@
+"""What the admin pages of travaux and taches share. In an adopted database a parent may be missing."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.core.exceptions import ValidationError
+from django.db.models import Model, Q, QuerySet
+from django.http import HttpRequest
+from django.utils.safestring import SafeString
+from django.utils.translation import gettext_lazy as _
+from unfold.widgets import UnfoldAdminSelectWidget
+
+from chantiers.models import Agent, Node
+from chantiers.vocabulary import FINISHED
+from synedre.admin import Form, OpenFilter, ServiceAdmin, Tone, badge, link
+from synedre.validation import clean_id
+
+OPEN = ~Q(status__in=FINISHED)
+OpenWork = OpenFilter.of(OPEN)
+MOST_LISTED = 100
+
+
+def parent(row: Model | None, *path: str) -> Any:
+    for name in path:
+        row = getattr(row, name, None)
+    return row
+
+
+def parent_link(row: Model, *path: str) -> SafeString:
+    found = parent(row, *path)
+    return link(found) if found else badge(_("Missing"), Tone.DANGER)
+
+
+def is_open(node: Node) -> bool:
+    return not node.is_finished
+
+
+def is_paused(node: Node) -> bool:
+    return bool(node.status == "paused")
+
+
+def agent_choices() -> list[tuple[str, Any]]:
+    return [("", _("Anyone")), *Agent.objects.exclude(active=0).values_list("codename", "codename")]
+
+
+class ReasonForm(Form):
+    reason = forms.CharField(label=_("Reason"), required=False, help_text=_("It is kept in the journal."))
+
+
+class BlockerForm(Form):
+    blocker = forms.IntegerField(label=_("Number of the one to wait for"), min_value=1)
+
+
+def agent_filter(column: str) -> type[admin.SimpleListFilter]:
+    """Unlike Django's filter on a text column, it does not read the whole table for its choices."""
+
+    class AgentFilter(admin.SimpleListFilter):
+        title = _("agent")
+        parameter_name = "agent"
+
+        def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+            return list(Agent.objects.values_list("codename", "codename"))
+
+        def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
+            return queryset.filter(**{column: self.value()}) if self.value() else queryset
+
+    return AgentFilter
+
+
+class WorkAdmin(ServiceAdmin):
+    ordering = ("-pk",)
+    search_help_text = _("Title or number")
+
+    def get_search_results(self, request: HttpRequest, queryset: QuerySet[Any], search_term: str) -> Any:
+        found, repeats = super().get_search_results(request, queryset, search_term)
+        try:
+            return found | queryset.filter(pk=clean_id(search_term.strip().removeprefix("#"))), repeats
+        except ValidationError:
+            return found, repeats
+
+    def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
+        if db_field.name in {"assignee_codename", "agent_codename"}:
+            return forms.TypedChoiceField(
+                label=db_field.verbose_name,
+                choices=agent_choices(),
+                required=False,
+                empty_value=None,
+                widget=UnfoldAdminSelectWidget,
+            )
+        return super().formfield_for_dbfield(db_field, request, **kwargs)
+
+    @admin.display(description=_("no."), ordering="pk")
+    def number(self, node: Node) -> str:
+        return str(node.pk)

@@ -1,0 +1,88 @@
+"""What an operator does to a travail."""
+
+from django import forms
+from django.http import HttpResponse, HttpResponseRedirect
+from django.template.loader import render_to_string
+from django.utils.translation import gettext_lazy as _
+
+from chantiers.admin.shared import BlockerForm, ReasonForm, is_open, is_paused
+from chantiers.models import Travail
+from chantiers.services import bis, dependencies, records, updates
+from chantiers.vocabulary import HELD, Status
+from synedre.admin import Form, action, admin_url
+
+
+class DecisionForm(Form):
+    decision = forms.CharField(label=_("Decision"), widget=forms.Textarea)
+    rationale = forms.CharField(label=_("Rationale"), widget=forms.Textarea, required=False)
+
+
+class DiscoveryForm(Form):
+    finding = forms.CharField(label=_("Finding"), widget=forms.Textarea)
+    source = forms.CharField(label=_("Source"), required=False)
+
+
+class BisForm(Form):
+    agent_prompt = forms.CharField(
+        label=_("New prompt"),
+        widget=forms.Textarea,
+        required=False,
+        help_text=_("Leave it empty to keep the prompt of the paused travail."),
+    )
+
+
+@action(_("Pause"), model=Travail, form=ReasonForm, icon="pause", when=lambda travail: travail.status not in HELD)
+def pause_travail(travail: Travail, *, reason: str) -> None:
+    updates.update_travail(travail.pk, {"status": Status.PAUSED}, reason=reason)
+
+
+@action(_("Resume"), model=Travail, icon="play_arrow", when=is_paused)
+def resume_travail(travail: Travail) -> None:
+    # A button on an old page must not reopen what has finished since.
+    updates.update_travail(travail.pk, {"status": Status.DEV}, expected={"status": Status.PAUSED.value})
+
+
+@action(
+    _("Cancel the travail"),
+    model=Travail,
+    form=ReasonForm,
+    confirm=_("Its open taches are cancelled with it, and agents lose their claims on them."),
+    icon="block",
+    style="danger",
+    when=is_open,
+)
+def cancel_travail(travail: Travail, *, reason: str) -> None:
+    updates.update_travail(travail.pk, {"status": Status.CANCELLED}, cancel_open=True, reason=reason)
+
+
+@action(
+    _("Create a bis"),
+    model=Travail,
+    form=BisForm,
+    preview=lambda travail: render_to_string("chantiers/bis_preview.html", bis.preview_bis(travail.pk)),
+    icon="alt_route",
+    when=is_paused,
+)
+def create_bis(travail: Travail, *, agent_prompt: str) -> HttpResponse:
+    created = bis.create_bis(travail.pk, {"agent_prompt": agent_prompt} if agent_prompt else None)
+    return HttpResponseRedirect(admin_url(Travail, created["id_travail"]))
+
+
+@action(_("Add a decision"), model=Travail, form=DecisionForm, icon="gavel")
+def add_decision(travail: Travail, *, decision: str, rationale: str) -> None:
+    records.add_decision(travail.pk, decision, rationale)
+
+
+@action(_("Add a discovery"), model=Travail, form=DiscoveryForm, icon="lightbulb")
+def add_discovery(travail: Travail, *, finding: str, source: str) -> None:
+    records.add_discovery(travail.pk, finding, source)
+
+
+@action(_("Add a dependency"), model=Travail, form=BlockerForm, icon="link", when=is_open)
+def block_travail(travail: Travail, *, blocker: int) -> None:
+    dependencies.add_travail_dependency(travail.pk, blocker)
+
+
+@action(_("Stop waiting"), model=Travail, form=BlockerForm, icon="link_off")
+def unblock_travail(travail: Travail, *, blocker: int) -> None:
+    dependencies.remove_travail_dependency(travail.pk, blocker)
