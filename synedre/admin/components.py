@@ -4,6 +4,7 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
+from django.contrib import admin
 from django.contrib.admin.utils import quote
 from django.db.models import Model
 from django.urls import reverse
@@ -79,7 +80,10 @@ def admin_url(target: Model | type[Model], pk: object = None, **query: Any) -> s
 def link(row: Model | None, text: object = None) -> SafeString:
     if row is None:
         return NOTHING
-    return format_html('<a class="sy-link" href="{}">{}</a>', admin_url(row), row if text is None else text)
+    text = row if text is None else text
+    if not admin.site.is_registered(type(row)):
+        return format_html("{}", text)
+    return format_html('<a class="sy-link" href="{}">{}</a>', admin_url(row), text)
 
 
 def ago(moment: datetime | None) -> SafeString:
