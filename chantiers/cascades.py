@@ -3,16 +3,18 @@
 All of it runs in the transaction of the first save, under the chantier's lock.
 """
 
-from chantiers import journal, resolution
+from chantiers import journal, leases, resolution
 from chantiers.models import Change, Chantier, Intent, Tache, Travail
 from chantiers.qa import requests
 from chantiers.queries import tallies
 from chantiers.queries.team import has_qa_team
-from chantiers.vocabulary import Status
+from chantiers.vocabulary import Status, TacheStatus
 
 
 def from_tache(tache: Tache, change: Change) -> None:
     cause = f"cascade from {tache.label}"
+    if change.moved and change.status_before == TacheStatus.DOING and Intent.BY_CLAIM not in change.intent:
+        leases.revoke(tache.pk, f"Obsolete: {tache.label} is {change.status}.")
     if change.finished:
         settle_travail(tache.travail_id, cause)
     elif change.opened:

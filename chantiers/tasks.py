@@ -1,9 +1,14 @@
 """Beat jobs."""
 
-from chantiers.services import locks
+from chantiers.services import locks, takeover
 from synedre.celery import app
 
 
 @app.task
 def expire_locks() -> None:
     locks.expire()
+
+
+@app.task
+def sweep_claims() -> None:
+    takeover.sweep()

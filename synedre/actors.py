@@ -12,6 +12,7 @@ from synedre.errors import forbidden
 from synedre.sessions import current_session, fit_session, user_name
 
 WORKER_VARIABLE = "SY_WORKER_CONTEXT"
+AGENT_VARIABLE = "SYNEDRE_AGENT"
 
 
 class ActorKind(StrEnum):
@@ -58,7 +59,7 @@ def current_actor() -> Actor:
     if actor := _acting.get():
         return actor
     if os.environ.get(WORKER_VARIABLE) or _has_worker_ancestor():
-        return Actor.agent(os.environ.get("SYNEDRE_AGENT") or "worker", current_session())
+        return Actor.agent(os.environ.get(AGENT_VARIABLE) or "worker", current_session())
     return Actor.operator(user_name(), current_session())
 
 

@@ -70,6 +70,7 @@ PERIODIC_TASKS = {
     "continuity.tasks.resume_wakes": 10,
     "continuity.tasks.abandon_reservations": 300,
     "chantiers.tasks.expire_locks": 300,
+    "chantiers.tasks.sweep_claims": 15,
 }
 
 LOGGING = {

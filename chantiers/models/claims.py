@@ -24,7 +24,7 @@ class Claim(models.Model):
     chantier = models.ForeignKey(Chantier, models.CASCADE, "claims", db_column="id_chantier", **LOOSE)
     agent_codename = models.CharField(_("agent"), max_length=150)
     session_id = models.CharField(_("session"), max_length=64)
-    token_digest = models.CharField(max_length=64, editable=False)
+    token_digest = models.CharField(max_length=64, null=True, editable=False)  # None while waking.
     state = models.CharField(_("state"), max_length=8, choices=State, default=State.HELD)
     ttl_seconds = models.PositiveIntegerField(_("lease (seconds)"))
     claimed_at = models.DateTimeField(_("claimed"), db_default=Now())
@@ -40,8 +40,13 @@ class Claim(models.Model):
         constraints = (
             # Whatever the code does, a tache has one holder.
             models.UniqueConstraint(fields=["tache"], condition=Q(ended_at=None), name="one_open_claim_per_tache"),
+            # A repeated request finds its claim by its token, and can't open a second.
+            models.UniqueConstraint(fields=["token_digest"], name="one_claim_per_token"),
         )
-        indexes = (models.Index(fields=["expires_at"], condition=Q(ended_at=None), name="claim_open_by_expiry"),)
+        indexes = (
+            models.Index(fields=["expires_at"], condition=Q(ended_at=None), name="claim_open_by_expiry"),
+            models.Index(fields=["session_id"], condition=Q(state="waking"), name="claim_waking"),
+        )
 
     def __str__(self) -> str:
         return f"claim of {self.agent_codename} on tache {self.tache_id}"
@@ -67,6 +72,7 @@ class Note(models.Model):
 
     class Meta:
         verbose_name = _("note")
+        indexes = (models.Index(fields=["tache"], condition=Q(kind="question"), name="note_questions"),)
 
     def __str__(self) -> str:
         return f"{self.kind} on tache {self.tache_id}"

@@ -2,7 +2,7 @@
 
 from chantiers import graph, logbook
 from chantiers.models import Chantier, Iteration, Note, Tache, TacheDependency, TacheSkill, TacheTool, Travail
-from chantiers.queries import progress, team
+from chantiers.queries import claims, progress, team
 from chantiers.queries.lists import TACHE_COLUMNS, TRAVAIL_COLUMNS
 from synedre.listing import Record, record
 
@@ -46,6 +46,7 @@ def tache(tache: Tache) -> Record:
             TacheSkill.objects.filter(tache=tache).order_by("position").values_list("skill_name", flat=True)
         ),
         "tools": list(TacheTool.objects.filter(tache=tache).order_by("position").values_list("tool__slug", flat=True)),
+        "holder": claims.holder(tache.pk),
         **history(tache.pk),
     }
 

@@ -44,6 +44,13 @@ def get_agent(codename: str) -> Agent:
     return agent
 
 
+def get_active_agent(codename: str) -> Agent:
+    agent = get_agent(codename)
+    if not agent.active:
+        raise Refusal("AGENT_INACTIVE", f"The agent {agent} is inactive. An operator can activate it.")
+    return agent
+
+
 def locked_chantier(reference: str | int) -> Chantier:
     id_chantier = reference if isinstance(reference, int) else get_chantier(reference).pk
     locking.lock_chantier(id_chantier)

@@ -7,10 +7,10 @@ from django.db.models.functions import Now
 
 from chantiers import journal, tokens
 from chantiers.models import Agent, ApiToken, Event
-from chantiers.queries.lookups import by_id, get_agent
+from chantiers.queries.lookups import by_id, get_active_agent, get_agent
 from synedre import db
 from synedre.actors import current_actor, require_operator
-from synedre.errors import Problems, Refusal, invalid
+from synedre.errors import Problems, invalid
 from synedre.validation import clean_columns
 
 AGENT_FIELDS = ("nickname", "role", "group_name", "position")
@@ -60,9 +60,7 @@ def set_active(codename: str, *, active: bool) -> Agent:
 def issue_token(codename: str) -> str:
     """Return a new token. It is not stored, so it can't be shown again."""
     require_operator("issue a token")
-    agent = get_agent(codename)
-    if not agent.active:
-        raise Refusal("AGENT_INACTIVE", f"The agent {agent} is inactive. Activate it first.")
+    agent = get_active_agent(codename)
     token = tokens.generate(TOKEN_PREFIX)
     stored = ApiToken.objects.create(
         agent=agent, digest=tokens.digest(token), hint=token[-4:], issued_by=current_actor().name

@@ -3,6 +3,7 @@
 from typing import Any
 
 from chantiers.management.arguments import FILTERS, ID_TACHE, JSON_FILE, MAY_SET, REASON, SET, payload_from
+from chantiers.management.claim_verbs import ClaimVerbs
 from chantiers.queries import details, lists
 from chantiers.queries.lookups import get_tache
 from chantiers.services import dependencies, updates, work
@@ -12,7 +13,7 @@ from synedre.listing import record
 BLOCKER = arg("--on", dest="id_blocker", type=int, required=True, metavar="ID_TACHE")
 
 
-class Command(VerbCommand):
+class Command(ClaimVerbs, VerbCommand):
     help = "Create, read, claim and finish taches."
 
     @verb(arg("--travail", dest="id_travail", type=int, metavar="ID"), arg("--title"), JSON_FILE, MAY_SET)
