@@ -14,6 +14,9 @@ load_dotenv_file()
 
 PRODUCT_SCHEMA = "synedre"
 LEGACY_SCHEMA = "vaisseau_mere_ac"
+INBOX_LINK_COLUMN = os.environ.get("SYNEDRE_INBOX_LINK_COLUMN") or "id_chantier"
+if not INBOX_LINK_COLUMN.isidentifier():
+    raise invalid("SYNEDRE_INBOX_LINK_COLUMN", "Expected a column name: letters, digits and underscores.")
 
 
 def _database(url: str) -> dict[str, Any]:
@@ -52,6 +55,7 @@ INSTALLED_APPS = [
     "synedre",
     "continuity",
     "chantiers",
+    "inbox",
     "pgtrigger",
 ]
 
@@ -62,10 +66,13 @@ LANGUAGE_CODE = "en"
 # pgtrigger's migrations do not work on unmanaged models.
 PGTRIGGER_MIGRATIONS = False
 PGTRIGGER_INSTALL_ON_MIGRATE = True
+PGTRIGGER_PRUNE_ON_INSTALL = False  # Pruning would drop the triggers of another project in an adopted schema.
 PGTRIGGER_SCHEMA = PRODUCT_SCHEMA
 
 # Beat runs each Celery task once in this many seconds.
 PERIODIC_TASKS = {
+    "inbox.tasks.poll_mailbox": 30,
+    "inbox.tasks.retry_scans": 30,
     "synedre.tasks.sweep_jobs": 5,
     "continuity.tasks.resume_wakes": 10,
     "continuity.tasks.abandon_reservations": 300,

@@ -1,0 +1,1 @@
+"""Mail, attachment scans, the email facade and the trigger that resolves mail."""

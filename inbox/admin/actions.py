@@ -1,0 +1,89 @@
+"""The buttons of the inbox."""
+
+from typing import Any
+
+from django.core.files.uploadedfile import UploadedFile
+from django.http import HttpResponse, HttpResponseRedirect
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from chantiers.models import Chantier
+from inbox import facade, proposal, services
+from inbox.admin.forms import LinkForm, OpenForm, UploadForm
+from inbox.ingest import take_in
+from inbox.models import Email, SetAside
+from inbox.reading.files import read_messages
+from inbox.scanning.service import require_clean
+from inbox.vocabulary import UNDECIDED, EmailStatus, Verdict
+from synedre.admin import action, admin_url
+from synedre.errors import invalid
+from synedre.notices import warn
+
+_MOST_REASONS_SHOWN = 10
+
+
+@action(_("Upload mail"), form=UploadForm, permission="inbox.add_email", icon="upload", style="primary")
+def upload(*, files: list[UploadedFile]) -> str:
+    intakes = list(take_in(arrival for file in files for arrival in read_messages(file, file.name or "")))
+    reasons = [f"{intake.origin}: {intake.refusal}" for intake in intakes if intake.refusal]
+    if len(reasons) == len(intakes):
+        raise invalid("files", " ".join(reasons[:_MOST_REASONS_SHOWN]))
+    for reason in reasons[:_MOST_REASONS_SHOWN]:
+        warn(reason)
+    new = sum(intake.created for intake in intakes)
+    counts = {"new": new, "known": len(intakes) - new - len(reasons), "refused": len(reasons)}
+    return gettext("New: %(new)s. Already stored: %(known)s. Set aside: %(refused)s.") % counts
+
+
+def _before_opening(email: Email) -> list[str]:
+    advice = gettext("Recruit at least two agents. Each gets one discovery tache that quotes this email.")
+    return [advice, *facade.cautions(facade.clear(email.pk))]
+
+
+@action(
+    _("Open a chantier"),
+    model=Email,
+    permission="chantiers.add_chantier",
+    form=OpenForm,
+    preview=_before_opening,
+    when=lambda email: not email.chantier and email.scan in (None, Verdict.CLEAN, *UNDECIDED),
+    icon="add_circle",
+    style="primary",
+)
+def open_chantier(email: Email, *, team: list[proposal.Member], **summary: Any) -> HttpResponse:
+    created = facade.open_with_team(email.pk, team, summary)
+    for warning in created["warnings"]:
+        warn(warning)
+    return HttpResponseRedirect(admin_url(Chantier, created["id_chantier"]))
+
+
+@action(_("Link to a chantier"), model=Email, form=LinkForm, icon="link")
+def link_to_chantier(email: Email, *, chantier: str) -> str:
+    return gettext("Linked to %(chantier)s.") % {"chantier": services.link(email.pk, chantier).chantier}
+
+
+@action(_("Rescan"), model=Email, when=lambda email: email.scan, icon="security")
+def rescan(email: Email) -> str:
+    services.rescan(email.pk)
+    require_clean(email.pk)
+    return gettext("Every attachment is clean.")
+
+
+@action(_("Mark as treated"), model=Email, when=lambda email: email.status == EmailStatus.NEW, icon="done")
+def mark_treated(email: Email) -> None:
+    services.mark(email.pk, EmailStatus.TREATED)
+
+
+@action(_("Mark as spam"), model=Email, when=lambda email: email.status != EmailStatus.SPAM, icon="report")
+def mark_spam(email: Email) -> None:
+    services.mark(email.pk, EmailStatus.SPAM)
+
+
+@action(_("Mark as new"), model=Email, when=lambda email: email.status != EmailStatus.NEW, icon="undo")
+def mark_new(email: Email) -> None:
+    services.mark(email.pk, EmailStatus.NEW)
+
+
+@action(_("Dismiss"), model=SetAside, icon="close")
+def dismiss(message: SetAside) -> None:
+    services.forget_set_aside(message.pk)

@@ -1,0 +1,50 @@
+"""The doctor's checks on the scanner, the mailbox and the trigger."""
+
+from collections.abc import Iterator
+
+import pgtrigger
+from django.conf import settings
+
+from chantiers.models import Chantier
+from inbox import link_column
+from inbox.imap_account import Account
+from inbox.models import Mailbox, SetAside
+from inbox.scanning.clamd import Scanner
+from inbox.triggers import resolve_linked_mail
+from synedre.doctor import Finding, Level, check
+from synedre.errors import Refusal
+
+
+@check
+def scanner() -> Iterator[Finding]:
+    if trouble := Scanner().trouble:
+        yield Finding("no_scanner", "Mail with attachments is blocked until it can be scanned.", trouble, Level.ADVICE)
+
+
+@check
+def mailbox() -> Iterator[Finding]:
+    try:
+        account = Account.from_environment()
+    except Refusal as refusal:
+        yield Finding("invalid_imap_settings", refusal.message)
+        return
+    for failing in Mailbox.objects.filter(name=str(account)).exclude(error=""):
+        yield Finding("imap_failing", failing.error, "Check the SYNEDRE_IMAP_* variables, then `synedre inbox poll`.")
+    if count := SetAside.objects.count():
+        remedy = "They are still on the server. The admin's inbox lists them, each with its reason."
+        yield Finding("mail_set_aside", f"Messages that could not be taken in: {count}.", remedy, Level.ADVICE)
+
+
+@check
+def trigger() -> Iterator[Finding]:
+    link_column.forget()
+    if not link_column.exists():
+        yield Finding(
+            "no_link_column",
+            f"Without the column {settings.INBOX_LINK_COLUMN}, mail is neither linked to chantiers nor resolved.",
+            "Add the column, or name the existing one in SYNEDRE_INBOX_LINK_COLUMN. Then run `synedre migrate`.",
+            Level.ADVICE,
+        )
+    elif resolve_linked_mail.get_installation_status(Chantier) != (pgtrigger.core.INSTALLED, True):
+        message = "The trigger that resolves a closed chantier's mail is missing, disabled or out of date."
+        yield Finding("missing_trigger", message, "synedre migrate")

@@ -1,0 +1,48 @@
+"""The column that links an email to its chantier. Its name is a setting, and an adopted table may lack it."""
+
+from typing import Any
+
+from django.conf import settings
+from django.db import models
+from django.db.models.expressions import Col
+
+from synedre import db
+from synedre.errors import Refusal
+
+EMAIL_TABLE = "ps_ac_inbox_emails"
+QUALIFIED_TABLE = f"{settings.LEGACY_SCHEMA}.{EMAIL_TABLE}"
+
+_seen: set[str] = set()
+
+
+def exists() -> bool:
+    """Only presence is remembered, so that a running server notices when the column is added."""
+    sql = "SELECT true FROM pg_attribute WHERE attrelid = to_regclass(%s) AND attname = %s::name"
+    if not _seen and db.value(sql, [QUALIFIED_TABLE, settings.INBOX_LINK_COLUMN]):
+        _seen.add(settings.INBOX_LINK_COLUMN)
+    return bool(_seen)
+
+
+def forget() -> None:
+    _seen.clear()
+
+
+def require() -> None:
+    if not exists():
+        raise Refusal(
+            "NO_LINK_COLUMN",
+            f"Mail can't be linked to a chantier: {QUALIFIED_TABLE} has no column {settings.INBOX_LINK_COLUMN}. "
+            "`synedre doctor` says what to do.",
+        )
+
+
+class _ColumnOrNull(Col):
+    def as_sql(self, compiler: Any, connection: Any) -> Any:
+        return super().as_sql(compiler, connection) if exists() else ("CAST(NULL AS integer)", [])
+
+
+class LinkField(models.IntegerField):  # type: ignore[type-arg]
+    """Reads as NULL where the column is missing, so that no query has to care."""
+
+    def get_col(self, alias: str, output_field: Any = None) -> Col:
+        return _ColumnOrNull(alias, self, output_field)

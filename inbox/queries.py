@@ -1,0 +1,91 @@
+"""Reads the inbox."""
+
+from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, Subquery, When
+
+from chantiers.models import Chantier
+from inbox.models import Attachment, Email
+from inbox.quoting import NOTICE
+from inbox.vocabulary import EmailStatus, MailKind, Verdict
+from chantiers.queries.lookups import get_chantier
+from synedre.validation import is_storable
+from synedre.errors import invalid, not_found
+from synedre.listing import MAX_LIMIT, Record, record
+
+SUMMARY = (
+    *("id_email", "date_received", "from_email", "from_name", "subject", "status"),
+    *("id_chantier", "chantier", "kind", "scan"),
+)
+_DETAILS = ("imap_id", "client_name", "treated_by", "treated_at", "created_at", "updated_at", "resolved_by", "notes")
+_ATTACHMENT = ("id", "filename", "content_type", "size", "sha256", "verdict", "detail", "engine", "scanned_at")
+
+
+def emails() -> QuerySet[Email]:
+    """Emails without their bodies, each with its `chantier` codename, its `kind` and its worst `scan` verdict.
+
+    `scan` is None without attachments, and `kind` is None for a row from another collector.
+    """
+    severity = Case(*(When(verdict=verdict, then=rank) for rank, verdict in enumerate(Verdict.values)))
+    return Email.objects.defer("notes").annotate(
+        chantier=Subquery(Chantier.objects.filter(pk=OuterRef("id_chantier")).values("codename")),
+        kind=F("raw__kind"),
+        scan=Subquery(Attachment.objects.filter(email=OuterRef("pk")).order_by(severity).values("verdict")[:1]),
+    )
+
+
+def get_email(id_email: int) -> Email:
+    email = emails().defer(None).filter(pk=id_email).first()
+    if email is None:
+        raise not_found(f"There is no email {id_email}. `synedre inbox list` shows the inbox.")
+    return email
+
+
+def linked_mail(id_chantier: int) -> QuerySet[Email]:
+    return emails().filter(id_chantier=id_chantier).order_by("pk")
+
+
+def is_blocked() -> Exists:
+    """A condition on emails: a scan has ended in something other than `clean`."""
+    refused = [verdict for verdict in Verdict.values if verdict not in {Verdict.CLEAN, Verdict.PENDING}]
+    return Exists(Attachment.objects.filter(email=OuterRef("pk"), verdict__in=refused))
+
+
+def is_unread() -> Q:
+    """A condition on emails: a person wrote it, and no one has dealt with it."""
+    return Q(status=EmailStatus.NEW) & (Q(raw__kind=MailKind.MESSAGE) | Q(raw__isnull=True))
+
+
+def find(*, status: str | None, chantier: str | None, search: str | None) -> QuerySet[Email]:
+    found = linked_mail(get_chantier(chantier).pk) if chantier else emails()
+    if not is_storable(search or ""):
+        raise invalid("search", "The text holds invalid Unicode.")
+    for word in (search or "").split():
+        found = found.filter(Q(subject__icontains=word) | Q(from_email__icontains=word) | Q(from_name__icontains=word))
+    return found.filter(status=status) if status else found
+
+
+def summary(email: Email) -> Record:
+    """Of a row from `emails()`."""
+    return _values(email, SUMMARY)
+
+
+def summaries(ids: list[int]) -> list[Record]:
+    found: list[Record] = []
+    for start in range(0, len(ids), MAX_LIMIT):
+        found += emails().filter(pk__in=ids[start : start + MAX_LIMIT]).order_by("pk").values(*SUMMARY)
+    return found
+
+
+def details(email: Email) -> Record:
+    """`attachments` is None where they are unknown."""
+    attachments = [record(attachment, _ATTACHMENT) for attachment in email.attachments.all()]
+    found = summary(email)
+    return {
+        "notice": NOTICE,
+        **found,
+        **_values(email, _DETAILS),
+        "attachments": attachments if found["kind"] else None,
+    }
+
+
+def _values(email: Email, names: tuple[str, ...]) -> Record:
+    return {name: getattr(email, name) for name in names}

@@ -1,0 +1,19 @@
+"""How much a message may hold."""
+
+from synedre.errors import Kind, Refusal
+
+MAX_MEGABYTES = 50
+MAX_MESSAGE_BYTES = MAX_MEGABYTES * 2**20
+MAX_HEADER_BYTES = 2**20
+MAX_HEADER_LENGTH = 10_000  # Of one header, past which the rest stays in the raw message alone.
+MAX_PARTS = 1000
+MAX_PART_DEPTH = 50
+MAX_FORWARD_DEPTH = 5  # A deeper forward is scanned whole, and ClamAV unpacks it.
+
+
+def past_limit(reason: str) -> Refusal:
+    return Refusal("MESSAGE_TOO_LARGE", reason, kind=Kind.TOO_LARGE)
+
+
+def too_large() -> Refusal:
+    return past_limit(f"The message is larger than the limit of {MAX_MEGABYTES} MB.")

@@ -1,0 +1,130 @@
+"""From a message's bytes to what the inbox stores of it."""
+
+import codecs
+import hashlib
+import re
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from email.utils import getaddresses, parsedate_to_datetime
+
+from inbox.reading.contents import File, body_of, files_of
+from inbox.reading.limits import MAX_HEADER_BYTES, MAX_MESSAGE_BYTES, past_limit, too_large
+from inbox.reading.mime import Parser, Part, decode_words
+from inbox.vocabulary import MailKind
+from synedre.errors import Kind, Refusal
+
+# What the sender wrote. Servers and mail programs add other headers at each delivery.
+_OWN_HEADERS = (
+    *("message-id", "date", "from", "to", "cc", "subject", "in-reply-to"),
+    *("content-type", "content-disposition", "content-transfer-encoding"),
+)
+_END_OF_HEADERS = re.compile(rb"(?:\n|\r(?!\n))(?![!-9;-~]*:|[ \t]|From )")  # As the parser sees it.
+_ESCAPED_FROM = re.compile(rb"\n>+From ")
+_MESSAGE_ID = re.compile(r"<([^<>\s]{1,255})>")
+_PLAUSIBLE_YEARS = range(1971, 2100)
+_MOST_REFERENCES = 50
+_MOST_COMMENTS = 50  # The address parser recurses into each.
+
+
+@dataclass(frozen=True, slots=True)
+class Mail:
+    raw: bytes
+    fingerprint: str
+    from_email: str
+    from_name: str
+    recipients: str
+    subject: str
+    date: datetime | None
+    body: str
+    files: list[File]
+    kind: MailKind
+    message_id: str
+    ancestors: list[str]  # The Message-IDs that it follows, nearest first.
+
+
+def parse(raw: bytes) -> Mail:
+    """Read a message, however badly it is written, or say why it is none."""
+    if len(raw) > MAX_MESSAGE_BYTES:
+        raise too_large()
+    content = raw.removeprefix(codecs.BOM_UTF8).lstrip()
+    end_of_headers = _END_OF_HEADERS.search(content, 0, MAX_HEADER_BYTES)
+    if not end_of_headers and len(content) > MAX_HEADER_BYTES:
+        raise past_limit("This is not an email, or its headers are larger than the limit of 1 MB.")
+    parser = Parser()
+    message = parser.parse(content)
+    own_headers = [" ".join(message.get(name, "").split()) for name in _OWN_HEADERS]
+    if not any(own_headers):
+        reason = "This is not an email: it has no From, To, Subject or Date header. Expected an .eml or mbox file."
+        raise Refusal("NOT_AN_EMAIL", reason if content else "The message is empty.", kind=Kind.MALFORMED)
+    from_name, from_email = _sender(message)
+    return Mail(
+        raw=raw,
+        fingerprint=_fingerprint(own_headers, content[end_of_headers.end() :] if end_of_headers else b""),
+        from_email=from_email,
+        from_name=from_name,
+        recipients=decode_words(", ".join(filter(None, (message.header("to"), message.header("cc"))))),
+        subject=decode_words(message.header("subject")),
+        date=_date(message),
+        body=body_of(message),
+        files=files_of(message, parser),
+        kind=_kind(message, from_email),
+        message_id=next(iter(_message_ids(message, "message-id")), ""),
+        ancestors=_ancestors(message),
+    )
+
+
+def _fingerprint(own_headers: list[str], body: bytes) -> str:
+    """The same for one message, whether it came by IMAP, in a file or in an mbox."""
+    digest = hashlib.sha256(ascii(own_headers).encode())
+    digest.update(_ESCAPED_FROM.sub(b"\nFrom ", body.replace(b"\r\n", b"\n")).strip())
+    return f"sha256:{digest.hexdigest()}"
+
+
+def _sender(message: Part) -> tuple[str, str]:
+    written = message.header("from") or message.header("sender")
+    found = getaddresses([written]) if written.count("(") < _MOST_COMMENTS else []
+    for index, (name, address) in enumerate(found):
+        if "@" in address:
+            # An unquoted comma, as in `Doe, Jane <jane@example.org>`, splits the name.
+            words = [*(word for _, word in found[:index]), name]
+            return decode_words(", ".join(filter(None, words))), address
+    return decode_words(written), ""
+
+
+def _date(message: Part) -> datetime | None:
+    try:
+        date = parsedate_to_datetime(message.header("date"))
+        date = date.astimezone(UTC) if date.tzinfo else date.replace(tzinfo=UTC)
+    except (ValueError, OverflowError):
+        return None
+    return date if date.year in _PLAUSIBLE_YEARS else None
+
+
+def _kind(message: Part, from_email: str) -> MailKind:
+    if (
+        "x-failed-recipients" in message
+        or from_email.lower().partition("@")[0] == "mailer-daemon"
+        or message.get_param("report-type") == "delivery-status"
+    ):
+        return MailKind.BOUNCE
+    if (
+        message.get("auto-submitted", "no").partition(";")[0].strip().lower() != "no"
+        or message.get("precedence", "").lower() == "auto_reply"
+        or message.declared_type == "multipart/report"
+        or "x-autoreply" in message
+        or "x-autorespond" in message
+    ):
+        return MailKind.AUTO_REPLY
+    return MailKind.BOUNCE if message.get("return-path") == "<>" else MailKind.MESSAGE
+
+
+def _ancestors(message: Part) -> list[str]:
+    nearest_first = [*_message_ids(message, "in-reply-to"), *reversed(_message_ids(message, "references"))]
+    distinct = list(dict.fromkeys(nearest_first))
+    del distinct[_MOST_REFERENCES:-1]
+    return distinct
+
+
+def _message_ids(message: Part, header: str) -> list[str]:
+    written = message.header(header)
+    return _MESSAGE_ID.findall(written) or _MESSAGE_ID.findall(f"<{written}>")

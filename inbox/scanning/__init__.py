@@ -1,0 +1,1 @@
+"""Attachments go through ClamAV before anyone reads them."""

@@ -1,0 +1,82 @@
+"""Scans an email's attachments, and keeps what is not clean from everyone."""
+
+from collections.abc import Collection
+
+from django.db.models.functions import Now
+
+from inbox.models import Attachment, RawMessage
+from inbox.vocabulary import UNDECIDED, Verdict
+from synedre import db, jobs
+from synedre.errors import Kind, Refusal, not_found
+
+_MOST_SENT_AT_ONCE = 20  # A larger intake leaves its scans to the sweep.
+_RETRY_BATCH = 200
+
+
+def queue_scans(ids: Collection[int]) -> None:
+    for id_email in ids:
+        jobs.enqueue("inbox.scanning.service.scan", id_email, urgent=len(ids) <= _MOST_SENT_AT_ONCE)
+
+
+def scan(id_email: int, *, again: bool = False) -> None:
+    """Give a verdict to the attachments that have none or, with `again`, to all of them."""
+    attachments = Attachment.objects.filter(email_id=id_email)
+    due = attachments if again else attachments.filter(verdict__in=UNDECIDED)
+    if not due.exists():
+        return
+    from inbox.scanning.clamd import Scanner
+
+    with db.holding(f"scan:{id_email}", wait=True):
+        scanner = Scanner()
+        for pk in due.values_list("pk", flat=True):
+            row = Attachment.objects.filter(pk=pk)
+            verdict, detail = scanner.scan(bytes(row.values_list("content", flat=True).get()))
+            if verdict in UNDECIDED:
+                row = row.exclude(verdict=Verdict.INFECTED)  # A scanner's absence does not erase what it found.
+            row.update(verdict=verdict, detail=detail, engine=scanner.engine, scanned_at=Now())
+
+
+def retry_unavailable() -> None:
+    """Scan what arrived while no scanner could be trusted, once one can."""
+    from inbox.scanning.clamd import Scanner
+
+    waiting = Attachment.objects.filter(verdict=Verdict.UNAVAILABLE)
+    ids = set(waiting.order_by("-email_id").values_list("email_id", flat=True)[:_RETRY_BATCH])
+    if ids and not Scanner().trouble:
+        with db.atomic():
+            waiting.filter(email_id__in=ids).update(verdict=Verdict.PENDING, detail="")
+            queue_scans(ids)
+
+
+def require_clean(id_email: int) -> None:
+    if blocking := list(Attachment.objects.filter(email_id=id_email).exclude(verdict=Verdict.CLEAN)):
+        raise _blocked(id_email, blocking)
+
+
+def read_file(id_email: int, id_attachment: int | None = None) -> tuple[str, bytes]:
+    """The name and bytes of a clean attachment or, without one, of the raw message. Nothing else serves them."""
+    if id_attachment is None:
+        raw = RawMessage.objects.filter(pk=id_email).first()
+        if raw is None:
+            raise not_found(f"No raw message is kept for email {id_email}.")
+        require_clean(id_email)
+        return str(raw), bytes(raw.content)
+    attachment = Attachment.objects.filter(email_id=id_email, pk=id_attachment).first()
+    if attachment is None:
+        raise not_found(f"Email {id_email} has no attachment {id_attachment}.")
+    if not attachment.is_clean:
+        raise _blocked(id_email, [attachment])
+    if attachment.holds_message:
+        require_clean(id_email)
+    return attachment.filename, bytes(attachment.content)
+
+
+def _blocked(id_email: int, attachments: list[Attachment]) -> Refusal:
+    found = [{"filename": each.filename, "verdict": each.verdict, "detail": each.detail} for each in attachments]
+    lines = [
+        f"Email {id_email} is blocked, because an attachment is not clean:",
+        *(f"  {each.filename[:200]!r}: {each.verdict}. {each.detail}".rstrip() for each in attachments),
+        f"To scan it again: synedre inbox rescan {id_email}",
+    ]
+    details = {"id_email": id_email, "attachments": found}
+    return Refusal("ATTACHMENT_NOT_CLEAN", "\n".join(lines), kind=Kind.NOT_CLEAN, details=details)

@@ -1,0 +1,61 @@
+"""What can be done to an email: link it, set its status, scan it again."""
+
+from django.utils import timezone
+
+from chantiers import journal
+from chantiers.models import Event
+from chantiers.queries.lookups import locked_chantier
+from inbox import link_column, queries, threads
+from inbox.models import Email, SetAside
+from inbox.scanning.service import scan
+from inbox.vocabulary import EmailStatus
+from synedre import db
+from synedre.actors import current_actor, require_operator
+from synedre.errors import invalid
+
+SETTABLE = (EmailStatus.NEW, EmailStatus.TREATED, EmailStatus.ARCHIVED, EmailStatus.SPAM)  # Only the trigger resolves.
+
+
+@db.atomic()
+def link(id_email: int, chantier: str | int) -> Email:
+    """Attach an email to a chantier that exists."""
+    require_operator("link an email to a chantier")
+    link_column.require()
+    threads.lock()
+    locked = locked_chantier(chantier)
+    email = queries.get_email(id_email)
+    if email.id_chantier != locked.pk:
+        attach(email, locked.pk)
+        journal.record_about(locked, Event.EDITED, cause=f"Email {email.pk} was linked.")
+    return queries.get_email(id_email)
+
+
+def attach(email: Email, id_chantier: int) -> None:
+    """The caller holds the inbox's lock and the chantier's."""
+    _move(email.pk, EmailStatus.TREATED, id_chantier=id_chantier)
+    threads.bring_replies(email.pk, id_chantier)
+
+
+@db.atomic()
+def mark(id_email: int, status: str) -> Email:
+    require_operator("change an email's status")
+    if status not in SETTABLE:
+        raise invalid("status", f"Expected one of: {', '.join(SETTABLE)}.")
+    _move(id_email, EmailStatus(status))
+    return queries.get_email(id_email)
+
+
+def rescan(id_email: int) -> Email:
+    scan(queries.get_email(id_email).pk, again=True)
+    return queries.get_email(id_email)
+
+
+def forget_set_aside(pk: int) -> None:
+    require_operator("dismiss a message that was set aside")
+    SetAside.objects.filter(pk=pk).delete()
+
+
+def _move(id_email: int, status: EmailStatus, **others: int) -> None:
+    now = timezone.now()
+    by, at = (None, None) if status == EmailStatus.NEW else (current_actor().name[:100], now)
+    Email.objects.filter(pk=id_email).update(status=status, treated_by=by, treated_at=at, updated_at=now, **others)

@@ -1,0 +1,15 @@
+"""Beat jobs."""
+
+from inbox import imap
+from inbox.scanning import service
+from synedre.celery import app
+
+
+@app.task
+def poll_mailbox() -> None:
+    imap.poll_if_configured()
+
+
+@app.task
+def retry_scans() -> None:
+    service.retry_unavailable()
