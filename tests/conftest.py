@@ -21,6 +21,7 @@ from synedre.servers.process import Process
 from synedre.servers.program import free_port
 from synedre.servers.redis import redis_program
 from tests.support import commands, concurrency
+from tests.support.clamd import clamd, signatures, start_clamd  # noqa: F401
 from tests.support.database import Snapshot
 
 _scratch_numbers = itertools.count(1)
