@@ -90,7 +90,9 @@ def _read_step(server: BaseMailBox, mailbox: Mailbox, uids: list[int]) -> list[I
 
 def _sizes(server: BaseMailBox, uids: list[int]) -> list[tuple[int, int]]:
     lines = [line for line in _fetch(server, uids, "(UID RFC822.SIZE)") if isinstance(line, bytes)]
-    return [(int(uid[1]), int(size[1])) for line in lines if (uid := _UID.search(line)) and (size := _SIZE.search(line))]
+    return [
+        (int(uid[1]), int(size[1])) for line in lines if (uid := _UID.search(line)) and (size := _SIZE.search(line))
+    ]
 
 
 def _fetch(server: BaseMailBox, uids: list[int], items: str) -> list[bytes | tuple[bytes, bytes] | None]:

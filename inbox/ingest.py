@@ -3,10 +3,10 @@
 import hashlib
 import logging
 import sys
-from contextlib import nullcontext
-from pathlib import Path
 from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
 from dataclasses import dataclass
+from pathlib import Path
 
 from django.db import transaction
 from django.utils import timezone

@@ -3,13 +3,13 @@
 from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, Subquery, When
 
 from chantiers.models import Chantier
+from chantiers.queries.lookups import get_chantier
 from inbox.models import Attachment, Email
 from inbox.quoting import NOTICE
 from inbox.vocabulary import EmailStatus, MailKind, Verdict
-from chantiers.queries.lookups import get_chantier
-from synedre.validation import is_storable
 from synedre.errors import invalid, not_found
 from synedre.listing import MAX_LIMIT, Record, record
+from synedre.validation import is_storable
 
 SUMMARY = (
     *("id_email", "date_received", "from_email", "from_name", "subject", "status"),

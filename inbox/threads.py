@@ -34,7 +34,9 @@ def bring_replies(id_email: int, id_chantier: int) -> None:
     """Link the replies that arrived before this email was linked."""
     joined = [id_email]
     while joined:
-        answered = list(RawMessage.objects.filter(pk__in=joined).exclude(message_id="").values_list("message_id", flat=True))
+        answered = list(
+            RawMessage.objects.filter(pk__in=joined).exclude(message_id="").values_list("message_id", flat=True)
+        )
         replies = RawMessage.objects.filter(
             Q(parent_id__in=answered) | Q(thread_id__in=answered),
             kind=MailKind.MESSAGE,

@@ -66,7 +66,9 @@ class EmailAdmin(ServiceAdmin):
             raise PermissionDenied
         name, content = read_file(id_email, id_attachment)
         name = "".join(character if character.isprintable() else " " for character in name)
-        return FileResponse(BytesIO(content), as_attachment=True, filename=name, content_type="application/octet-stream")
+        return FileResponse(
+            BytesIO(content), as_attachment=True, filename=name, content_type="application/octet-stream"
+        )
 
     @admin.display(description=_("subject"), ordering="subject")
     def topic(self, email: Email) -> SafeString:
@@ -84,4 +86,6 @@ class EmailAdmin(ServiceAdmin):
     def linked_to(self, email: Email) -> SafeString:
         if not email.chantier:
             return NOTHING
-        return format_html('<a class="sy-link" href="{}">{}</a>', admin_url(Chantier, email.id_chantier), email.chantier)
+        return format_html(
+            '<a class="sy-link" href="{}">{}</a>', admin_url(Chantier, email.id_chantier), email.chantier
+        )

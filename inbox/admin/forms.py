@@ -59,5 +59,7 @@ class OpenForm(Form):
 
     def clean(self) -> dict[str, Any]:
         values = super().clean()
-        roles = {name.removeprefix(_ROLE_PREFIX): values.pop(name) for name in list(values) if name.startswith(_ROLE_PREFIX)}
+        roles = {
+            name.removeprefix(_ROLE_PREFIX): values.pop(name) for name in list(values) if name.startswith(_ROLE_PREFIX)
+        }
         return {"team": [{"agent_codename": agent, "role": role} for agent, role in roles.items() if role], **values}

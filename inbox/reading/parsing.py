@@ -47,8 +47,9 @@ def parse(raw: bytes) -> Mail:
     if len(raw) > MAX_MESSAGE_BYTES:
         raise too_large()
     content = raw.removeprefix(codecs.BOM_UTF8).lstrip()
-    end_of_headers = _END_OF_HEADERS.search(content, 0, MAX_HEADER_BYTES)
-    if not end_of_headers and len(content) > MAX_HEADER_BYTES:
+    end_of_headers = _END_OF_HEADERS.search(content, 0, 2 * MAX_HEADER_BYTES)
+    body_start = end_of_headers.end() if end_of_headers else len(content)
+    if body_start > MAX_HEADER_BYTES:
         raise past_limit("This is not an email, or its headers are larger than the limit of 1 MB.")
     parser = Parser()
     message = parser.parse(content)
@@ -59,7 +60,7 @@ def parse(raw: bytes) -> Mail:
     from_name, from_email = _sender(message)
     return Mail(
         raw=raw,
-        fingerprint=_fingerprint(own_headers, content[end_of_headers.end() :] if end_of_headers else b""),
+        fingerprint=_fingerprint(own_headers, content[body_start:]),
         from_email=from_email,
         from_name=from_name,
         recipients=decode_words(", ".join(filter(None, (message.header("to"), message.header("cc"))))),

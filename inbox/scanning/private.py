@@ -39,7 +39,9 @@ def executable() -> str | None:
 def signature_folder() -> Path | None:
     chosen = os.environ.get(SIGNATURES_VARIABLE)
     folders = [Path(name).absolute() for name in ([chosen] if chosen else _SIGNATURE_FOLDERS)]
-    return next((folder for folder in folders if {file.suffix for file in folder.glob("*")} & _SIGNATURE_SUFFIXES), None)
+    return next(
+        (folder for folder in folders if {file.suffix for file in folder.glob("*")} & _SIGNATURE_SUFFIXES), None
+    )
 
 
 def what_is_missing() -> str:

@@ -43,7 +43,11 @@ def test_the_list_searches_filters_and_keeps_its_query_count(admin_client):
     assert queries() == few
     for query in ("q=rebate", "scan=blocked"):
         html = admin_client.get(f"{LIST}?{query}").text
-        assert ("Invoice" in html, "Encrypted" in html, "Logo" in html.partition("result_list")[2]) == (True, True, False)
+        assert ("Invoice" in html, "Encrypted" in html, "Logo" in html.partition("result_list")[2]) == (
+            True,
+            True,
+            False,
+        )
 
 
 def test_an_upload_takes_several_files_and_names_the_bad_one(admin_client):
@@ -70,9 +74,21 @@ def test_a_download_has_the_name_and_bytes_that_were_sent_and_scanned(admin_clie
 def test_blocked_mail_opens_no_chantier_and_offers_no_download(admin_client, clamd):
     id_email = receive(files={"bad.txt": MARKER})
     summary = {"title": "Title", "codename": "from-mail", "priority": "P2"}
-    act(admin_client, "open_chantier", id_email, **summary, role_of_developer="production", role_of_reviewer="validation")
+    act(
+        admin_client,
+        "open_chantier",
+        id_email,
+        **summary,
+        role_of_developer="production",
+        role_of_reviewer="validation",
+    )
     html = admin_client.get(f"{LIST}{id_email}/change/").text
-    assert (Chantier.objects.count(), "Infected" in html, "/raw/" in html, "/attachments/" in html) == (0, True, False, False)
+    assert (Chantier.objects.count(), "Infected" in html, "/raw/" in html, "/attachments/" in html) == (
+        0,
+        True,
+        False,
+        False,
+    )
     assert "Blocked mail" in admin_client.get("/admin/").text
 
 

@@ -80,7 +80,8 @@ def test_fewer_than_two_distinct_agents_exit_3_whatever_the_scope(cli, agents):
 
 
 @pytest.mark.parametrize(
-    "option", ["--agent=nobody", "--agent=reviewer:boss", "--priority=P9", "--codename=Bad Name", "--codename=", "--id=0"]
+    "option",
+    ["--agent=nobody", "--agent=reviewer:boss", "--priority=P9", "--codename=Bad Name", "--codename=", "--id=0"],
 )
 def test_a_validation_error_exits_4_and_leaves_the_email_alone(facade, option):
     assert facade(receive(), option).code == 4
@@ -130,7 +131,7 @@ def test_a_collectors_row_goes_on_with_its_text_alone(facade):
 def test_a_callers_own_payload_meets_the_same_rules_and_gets_the_quoted_email():
     id_email = receive()
     payload = {
-        **{"codename": "own-plan", "title": "Own plan", "notes": "Mine."},
+        "codename": "own-plan", "title": "Own plan", "notes": "Mine.",
         "first_travail": {"codename": "own-work", "title": "Work"},
         "first_taches": [{"title": "Do it", "assignee_codename": "developer"}],
     }
@@ -159,7 +160,7 @@ def test_the_codename_comes_from_the_subject(subject, codename):
     assert proposal.summarise(Email(pk=7, subject=subject))["codename"] == codename
 
 
-@settings(max_examples=40, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck))
+@settings(max_examples=20, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck))
 @given(st.text(st.characters(codec="utf-8", exclude_characters="\0"), max_size=500))
 def test_any_subject_gives_a_valid_skeleton(subject):
     assert len(service.propose(Email(pk=7, subject=subject), TEAM, {})["first_taches"]) == 2

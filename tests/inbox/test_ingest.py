@@ -157,7 +157,10 @@ def test_only_an_operator_sorts_mail(cli, chantier):
 
 def test_listing_imports_nothing_heavy():
     run = subprocess.run(
-        [sys.executable, "-X", "importtime", "-m", "synedre", "inbox", "list"], capture_output=True, text=True, check=True
+        [sys.executable, "-X", "importtime", "-m", "synedre", "inbox", "list"],
+        capture_output=True,
+        text=True,
+        check=True,
     )
     imported = {line.rpartition("|")[2].strip() for line in run.stderr.splitlines()}
     assert not imported & {"celery", "lxml", "imap_tools", "clamdpy", "inbox.reading", "chantiers.services"}

@@ -214,7 +214,20 @@ PIECES = st.sampled_from(
         *(b"\nSubject:", b"\nFrom:", b"\nTo:", b"\nDate:", b"\nReferences:", b"\nContent-Type:", b"\n\n", b"\n--b\n"),
         *(b"\nContent-Disposition: attachment; filename", b"\nContent-Transfer-Encoding: base64", b"; charset"),
         *(b"multipart/mixed; boundary=b", b"text/html", b"message/rfc822", b"=?utf-8?Q?", b"=?utf-7?B?", b"?=", b"=00"),
-        *(b"*=", b"*0*=", b"=", b"utf-8''", b"idna", b"%00", b"<a href='http://x'>", b"&#0;", b"\xff", b"\0", b'"', b"@"),
+        *(
+            b"*=",
+            b"*0*=",
+            b"=",
+            b"utf-8''",
+            b"idna",
+            b"%00",
+            b"<a href='http://x'>",
+            b"&#0;",
+            b"\xff",
+            b"\0",
+            b'"',
+            b"@",
+        ),
     ]
 )
 

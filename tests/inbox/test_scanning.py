@@ -76,7 +76,7 @@ def test_a_sound_outside_clamd_is_trusted_over_tcp_up_to_its_stream_limit(outsid
     monkeypatch.setenv("SYNEDRE_CLAMD", f"127.0.0.1:{port}")
     scanner = Scanner()
     assert (scanner.scan(PDF).verdict, scanner.scan(bytes(20 * 2**20)).verdict) == ("clean", "too_large")
-    assert startup.contribute(home) == startup.Contribution()
+    assert startup.contribute(home) == startup.Contribution(notices=[])
 
 
 def test_a_worker_stores_the_verdict_the_engine_and_the_digest(clamd, worker, eventually):

@@ -92,7 +92,9 @@ def running_dovecot():
         subprocess.run(_CERTIFICATE.split(), cwd=name, check=True, capture_output=True)
         owner = {"user": account.pw_name, "uid": account.pw_uid, "gid": account.pw_gid}
         config = server.folder / "dovecot.conf"
-        config.write_text(_CONFIG.format(**vars(server), **owner, group=grp.getgrgid(account.pw_gid).gr_name, password=PASSWORD))
+        config.write_text(
+            _CONFIG.format(**vars(server), **owner, group=grp.getgrgid(account.pw_gid).gr_name, password=PASSWORD)
+        )
         with subprocess.Popen([program, "-F", "-c", config]) as process:
             try:
                 eventually(lambda: process.poll() is not None or server.is_listening())

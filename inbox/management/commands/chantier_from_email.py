@@ -62,11 +62,15 @@ class Command(SimpleCommand):
         if dry_run:
             for caution in facade.cautions(email):
                 warn(caution)
-            return Outcome(payload, f"{json.dumps(payload, indent=2, ensure_ascii=False)}\n\nDry run: nothing was created.")
+            return Outcome(
+                payload, f"{json.dumps(payload, indent=2, ensure_ascii=False)}\n\nDry run: nothing was created."
+            )
         created = facade.open_with_team(id_email, team, overrides)
         chantier = Chantier.objects.get(pk=created["id_chantier"])
         scope = "" if chantier.scope else " --set scope=SCOPE"
-        text = _REMAINING_STEPS.format(**created, codename=chantier.codename, count=len(created["id_taches"]), scope=scope)
+        text = _REMAINING_STEPS.format(
+            **created, codename=chantier.codename, count=len(created["id_taches"]), scope=scope
+        )
         return Outcome({**created, "codename": chantier.codename}, text)
 
     def execute(self, *args: Any, **options: Any) -> Any:

@@ -63,7 +63,11 @@ class Command(VerbCommand):
         """Show an email, with its attachments' verdicts."""
         return presenting.email(queries.get_email(id_email))
 
-    @verb(ID, arg("attachment", type=int, nargs="?", help="its id; without one, the raw message"), arg("--to", required=True, metavar="PATH", help="a file that does not exist yet"))
+    @verb(
+        ID,
+        arg("attachment", type=int, nargs="?", help="its id; without one, the raw message"),
+        arg("--to", required=True, metavar="PATH", help="a file that does not exist yet"),
+    )
     def save(self, id_email: int, attachment: int | None, to: str) -> Outcome:
         """Write a clean attachment, or a clean raw message, to a file."""
         from inbox.scanning.service import read_file
