@@ -15,10 +15,11 @@
 Repeating a step with the same input returns the same result.
 """
 
+from contextlib import suppress
 from datetime import timedelta
 from functools import cache
 
-from django.db.models import Q, QuerySet
+from django.db.models import Q, QuerySet, Subquery
 from django.db.models.functions import Now
 from django.utils import timezone
 
@@ -29,8 +30,8 @@ from continuity.core.controller import Controller
 from continuity.core.digests import text_digest
 from continuity.core.gaia import Document
 from continuity.core.handover import Handover, State, StepKind
-from continuity.core.ports import Store
-from continuity.models import HandoverRecord
+from continuity.core.ports import BusDownError, Store
+from continuity.models import BusRecord, HandoverRecord
 from synedre.actors import current_actor, require_operator
 from synedre.errors import Refusal
 from synedre.home import Home
@@ -40,13 +41,16 @@ __all__ = [
     "State",
     "adopt_bus",
     "bus",
+    "bus_is_lost",
     "bus_is_ready",
     "cancel",
     "controller",
+    "lost_buses",
     "rearm",
     "receipt",
     "stalled",
     "text_digest",
+    "watch_bus",
 ]
 
 STALLED_AFTER = timedelta(minutes=1)
@@ -95,9 +99,29 @@ def adopt_bus(store: Store | None = None) -> str:
     return controller(store).adopt_bus(by=current_actor().name)
 
 
-def receipt(handover_id: int, form: str = "synedre") -> Document:
+def bus_is_lost() -> bool:
+    """Whether Redis no longer holds the bus that the ledger trusts. Raises `BusDownError` if it can't be known."""
+    trusted = PostgresStore().trusted_bus()
+    return trusted is not None and ((found := bus().checkpoint()) is None or found.bus != trusted)
+
+
+def watch_bus() -> None:
+    """Note a lost bus, so that an operator hears of it even when no wake is pending."""
+    trusted = BusRecord.objects.last()
+    with suppress(BusDownError):
+        if trusted and (lost := bus_is_lost()) != bool(trusted.lost_at):
+            BusRecord.objects.filter(pk=trusted.pk).update(lost_at=Now() if lost else None)
+
+
+def lost_buses() -> QuerySet[BusRecord]:
+    return BusRecord.objects.filter(
+        pk=Subquery(BusRecord.objects.order_by("-pk").values("pk")[:1]), lost_at__isnull=False
+    )
+
+
+def receipt(handover_id: int, form: str = "synedre", store: Store | None = None) -> Document:
     """A finished handover's receipt, in our format or in `gaia`'s."""
-    return receipts.build(controller().get(handover_id), form)
+    return receipts.build(controller(store).get(handover_id), form)
 
 
 def stalled() -> QuerySet[HandoverRecord]:

@@ -11,6 +11,7 @@ logger = logging.getLogger(__name__)
 
 @app.task
 def resume_wakes() -> None:
+    services.watch_bus()
     try:
         services.controller().resume_wakes()
     except Refusal as refusal:

@@ -7,6 +7,7 @@ from django.db import IntegrityError, connection, transaction
 
 from continuity.adapters.rows import to_handover, to_row
 from continuity.core.handover import Handover, State, Step, StepKind
+from continuity.core.ports import Summary
 from continuity.models import BusRecord, HandoverRecord
 from synedre import db
 
@@ -48,6 +49,11 @@ class PostgresStore:
 
     def load_by_key(self, key: str) -> Handover | None:
         return to_handover(db.rows(LOAD_BY_KEY, [key]))
+
+    def summaries(self, *, state: str | None, limit: int, before: int | None) -> tuple[list[Summary], int]:
+        matching = HandoverRecord.objects.filter(state=state) if state else HandoverRecord.objects.all()
+        rest = matching if before is None else matching.filter(pk__lt=before)
+        return [Summary(*row) for row in rest.order_by("-pk").values_list(*Summary._fields)[:limit]], matching.count()
 
     def pending_wakes(self, limit: int) -> list[int]:
         pending = HandoverRecord.objects.filter(state=State.WAKE_INTENT.value).exclude(last_step=StepKind.STOP.value)

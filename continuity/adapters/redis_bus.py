@@ -62,6 +62,17 @@ class RedisBus:
     def find(self, checkpoint: Checkpoint, wake: str) -> list[Entry]:
         return [Entry(*entry) for entry in self._reconcile(*checkpoint, wake)]
 
+    def is_durable(self) -> bool | None:
+        """Whether Redis syncs every write to disk and never evicts the bus. None if it won't say."""
+        from redis import RedisError
+
+        try:
+            settings = self.client.config_get("append*") | self.client.config_get("maxmemory-policy")
+        except RedisError:
+            return None
+        synced = (settings.get("appendonly"), settings.get("appendfsync")) == ("yes", "always")
+        return synced and not str(settings.get("maxmemory-policy")).startswith("allkeys")
+
     def _reconcile(self, *arguments: str) -> Any:
         while (reply := self._run(_WAKE, *arguments)) == "behind":
             pass

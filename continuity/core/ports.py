@@ -11,6 +11,14 @@ Clock = Callable[[], datetime]
 START = "0-0"  # The cursor before a bus's first message.
 
 
+class Summary(NamedTuple):
+    id: int
+    label: str
+    work: str
+    state: str
+    last_step: str
+
+
 class Store(Protocol):
     """Each write is atomic: it stores a whole step or nothing."""
 
@@ -23,6 +31,9 @@ class Store(Protocol):
     def load(self, handover_id: int) -> Handover | None: ...
 
     def load_by_key(self, key: str) -> Handover | None: ...
+
+    def summaries(self, *, state: str | None, limit: int, before: int | None) -> tuple[list[Summary], int]:
+        """Handovers, newest first, and how many there are in that state."""
 
     def pending_wakes(self, limit: int) -> list[int]:
         """The oldest handovers whose wake is neither delivered nor stopped."""

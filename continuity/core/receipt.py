@@ -1,5 +1,7 @@
 """The portable receipt: Gaia's, wrapped with the bus evidence and the time receipts that it lacks."""
 
+import json
+
 from continuity.core import gaia, rules
 from continuity.core.gaia import Document
 from continuity.core.handover import Handover, State, StepKind
@@ -32,3 +34,7 @@ def build(handover: Handover, form: str = "synedre") -> Document:
         "gaia": gaia.build(handover),
     }
     return receipt | {"receiptDigest": gaia.receipt_digest(receipt)}
+
+
+def as_text(receipt: Document) -> str:
+    return json.dumps(receipt, indent=2)

@@ -53,14 +53,17 @@ class Recorder:
             current = self.load(handover.id)
             if earlier := self._replay(key, input_digest):
                 return earlier
-            if refusal and current == handover:
-                raise refusal
+            if current == handover:
+                raise refusal or _inconsistent(handover)
             handover = current
 
     def observe(self, handover: Handover, kind: StepKind, facts: Facts) -> Handover:
         """Store what was seen on the bus, unless someone else moved the handover. Either way, return it as it is."""
-        key, input_digest = _bind(None, kind, handover, facts | {"after": handover.last.time["head"]})
-        return self._append(handover, kind, key, input_digest, facts) or self.load(handover.id)
+        key, input_digest = _bind(secrets.token_hex(16), kind, handover, facts)
+        current = self._append(handover, kind, key, input_digest, facts) or self.load(handover.id)
+        if current == handover:
+            raise _inconsistent(handover)
+        return current
 
     def _append(self, handover: Handover, kind: StepKind, key: str, input_digest: str, facts: Facts) -> Handover | None:
         step = Step(kind, key, input_digest, facts, next_time_receipt(handover.last.time, self.clock()))
@@ -75,6 +78,10 @@ class Recorder:
             message = f"The key {key!r} was used for another input, in the {step.kind} step of handover {handover.id}."
             raise Refusal("OPERATION_CONFLICT", message, details={"id_handover": handover.id, "step": step.kind.value})
         return handover.up_to(step)
+
+
+def _inconsistent(handover: Handover) -> RuntimeError:
+    return RuntimeError(f"The store refuses a step that follows the latest one of handover {handover.id}.")
 
 
 def _bind(key: str | None, kind: StepKind, handover: Handover | None, request: Facts) -> tuple[str, str]:

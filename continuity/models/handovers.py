@@ -73,6 +73,7 @@ class BusRecord(models.Model):
     identity = models.CharField(max_length=64)
     adopted_by = models.CharField(max_length=150)
     adopted_at = models.DateTimeField(db_default=Now())
+    lost_at = models.DateTimeField(null=True, blank=True)  # Since when Redis has held another bus, or none.
 
     def __str__(self) -> str:
         return self.identity

@@ -9,7 +9,7 @@ from continuity.spend.amounts import Amount
 from continuity.spend.approvals import dismiss, grant, revoke, set_ceiling, unblocked
 from continuity.spend.guard import abandon_expired, mark_unavailable, reserve, settle, try_reserve
 from continuity.spend.providers import Provider, provider_for, provider_named, providers
-from continuity.spend.queries import accounts, evidence, open_refusals, present_attempt, standing, usage
+from continuity.spend.queries import accounts, evidence, in_words, open_refusals, present_attempt, standing, usage
 from continuity.spend.routing import allowed_routes
 
 __all__ = [
@@ -21,6 +21,7 @@ __all__ = [
     "dismiss",
     "evidence",
     "grant",
+    "in_words",
     "mark_unavailable",
     "open_refusals",
     "present_attempt",

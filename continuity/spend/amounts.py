@@ -49,6 +49,10 @@ def in_dollars(dollars: Decimal) -> str:
     return f"${whole}.{fraction.rstrip('0'):0<2}"
 
 
+def figure(amount: Decimal | int) -> str:
+    return in_dollars(amount) if isinstance(amount, Decimal) else f"{amount:,}"
+
+
 def check_names(holder: str = "", **names: str) -> None:
     for field, name in (names | {"holder": holder} if holder else names).items():
         check_identifier(field, name)
@@ -71,11 +75,9 @@ def shortfall(account: Account, asked: Amount) -> str | None:
     for measure, spent, more, limit in zip(Amount._fields, used(account), asked, ceiling(account), strict=True):
         # An estimate of nothing does not get past a ceiling that is used up.
         if Decimal(spent) + more > limit or 0 < limit == spent:
-            spent_, more_, limit_ = (
-                in_dollars(n) if isinstance(n, Decimal) else f"{n:,}" for n in (spent, more, limit)
-            )
             unit = "" if measure == "dollars" else f" {measure}"
-            return f"The {account} has used {spent_} of {limit_}{unit}, and the next attempt needs {more_}."
+            standing = f"{figure(spent)} of {figure(limit)}{unit}"
+            return f"The {account} has used {standing}, and the next attempt needs {figure(more)}."
     return None
 
 

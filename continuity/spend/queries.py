@@ -4,7 +4,7 @@ from django.db.models import Count, QuerySet
 
 from continuity.core.handover import ProviderUse
 from continuity.models import Account, Attempt, SpendRefusal
-from continuity.spend.amounts import ceiling, used
+from continuity.spend.amounts import Amount, ceiling, check_names, figure, used
 from synedre.listing import Record, record
 
 
@@ -26,6 +26,11 @@ def usage(account: Account) -> Record:
     }
 
 
+def in_words(figures: Record) -> dict[str, str]:
+    """Each measure of a `usage` against its ceiling."""
+    return {measure: f"{figure(figures[measure])} / {figure(figures[f'max_{measure}'])}" for measure in Amount._fields}
+
+
 def standing(name: str, scope: str = Account.Scope.BUDGET) -> Record:
     """The `usage` of one budget or job, which may have spent nothing yet."""
     return usage(accounts(scope).filter(name=name).first() or Account(scope=scope, name=name))
@@ -41,5 +46,6 @@ def present_attempt(attempt: Attempt) -> Record:
 
 def evidence(job: str) -> list[ProviderUse]:
     """The providers and models behind a job's attempts, whoever held it."""
+    check_names(job=job)
     uses = Attempt.objects.filter(job=job).values_list("provider", "model").annotate(Count("pk"))
     return [ProviderUse(*use) for use in uses.order_by("provider", "model")]
