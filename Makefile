@@ -5,7 +5,7 @@ JOBS ?= 2
 
 BIN = $(VENV)/bin
 
-.PHONY: install run demo test lint
+.PHONY: install run demo test lint messages
 
 install: $(VENV)/.installed
 
@@ -23,6 +23,9 @@ lint: $(VENV)/.installed-dev
 	$(BIN)/ruff format --check .
 	SYNEDRE_HOME=.mypy_cache/home SYNEDRE_DOTENV_DISABLED=1 $(BIN)/mypy
 	$(BIN)/lint-imports
+
+messages: $(VENV)/.installed-dev
+	$(BIN)/python -m tests.support.catalogue
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Synedre needs Python 3.11 or newer. Name one: make PYTHON=python3.13")'

@@ -2,14 +2,15 @@
 
 from typing import Any
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Prefetch, QuerySet
 from django.utils.translation import gettext_lazy as _
 
 from chantiers.admin import tache_actions, travail_actions
-from chantiers.admin.shared import OPEN
+from chantiers.admin.shared import OPEN, parent
 from chantiers.models import Tache, TacheDependency, Travail, TravailDependency
-from chantiers.vocabulary import FINISHED, Status
-from synedre.admin import Item, Tone, admin_url, needs_you
+from chantiers.queries import claims
+from chantiers.vocabulary import Status
+from synedre.admin import Action, Item, Tone, admin_url, needs_you
 
 _STUCK: dict[str, Any] = {"icon": "link_off", "order": 70, "tone": Tone.WARNING}
 
@@ -30,41 +31,33 @@ def paused_travail(travail: Travail) -> Item:
     )
 
 
-def _behind_cancelled(links: QuerySet[Any]) -> QuerySet[Any]:
-    stuck = links.filter(blocker__status=Status.CANCELLED).exclude(blocked__status__in=FINISHED)
-    return stuck.select_related("blocked", "blocker").order_by("blocked_id")
+def _stuck(blocked: Tache | Travail, title: str, unblock: Action, cancel: Action) -> Item:
+    detail = _("Waits for “%(title)s”, which is cancelled.") % {"title": title}
+    return Item(blocked.title, url=admin_url(blocked), detail=detail, actions=[unblock, cancel], subject=blocked)
 
 
-def _stuck(blocked: Tache | Travail, blocker: Tache | Travail) -> Item:
-    is_tache = isinstance(blocked, Tache)
-    return Item(
-        blocked.title,
-        url=admin_url(blocked),
-        detail=_("Waits for “%(title)s”, which is cancelled.") % {"title": blocker.title},
-        since=blocker.date_upd,
-        actions=[
-            (tache_actions.unblock_tache if is_tache else travail_actions.unblock_travail).given(blocker=blocker.pk),
-            tache_actions.cancel_tache if is_tache else travail_actions.cancel_travail,
-        ],
-        subject=blocked,
-    )
+@needs_you(
+    _("Stuck tache"),
+    rows=lambda: claims.taches_behind_cancelled().select_related("blocked", "blocker").order_by("pk"),
+    **_STUCK,
+)
+def stuck_tache(edge: TacheDependency) -> Item:
+    unblock = tache_actions.unblock_tache.given(blocker=edge.blocker_id)
+    return _stuck(edge.blocked, edge.blocker.title, unblock, tache_actions.cancel_tache)
 
 
-@needs_you(_("Stuck tache"), rows=lambda: _behind_cancelled(TacheDependency.objects.all()), **_STUCK)
-@needs_you(_("Stuck travail"), rows=lambda: _behind_cancelled(TravailDependency.objects.all()), **_STUCK)
-def stuck_by_link(link: TacheDependency | TravailDependency) -> Item:
-    return _stuck(link.blocked, link.blocker)
+def _travaux_behind_cancelled() -> QuerySet[Travail]:
+    edges = Prefetch("blocker_links", TravailDependency.objects.select_related("blocker"))
+    return claims.travaux_behind_cancelled().prefetch_related("depends_on_travail", edges).order_by("pk")
 
 
-def _behind_cancelled_by_column() -> QuerySet[Travail]:
-    also_linked = TravailDependency.objects.filter(blocked=OuterRef("pk"), blocker=OuterRef("depends_on_travail"))
-    stuck = Travail.objects.filter(OPEN, ~Exists(also_linked), depends_on_travail__status=Status.CANCELLED)
-    return stuck.select_related("depends_on_travail").order_by("pk")
-
-
-@needs_you(_("Stuck travail"), rows=_behind_cancelled_by_column, **_STUCK)
-def stuck_by_column(travail: Any) -> Item:
-    return _stuck(travail, travail.depends_on_travail)
+@needs_you(_("Stuck travail"), rows=_travaux_behind_cancelled, **_STUCK)
+def stuck_travail(travail: Travail) -> Item:
+    blockers = [parent(travail, "depends_on_travail"), *(edge.blocker for edge in travail.blocker_links.all())]
+    # Its blocker may have been reopened since the travail was read.
+    blocker = next((each for each in blockers if each and each.status == Status.CANCELLED), travail)
+    unblock = travail_actions.unblock_travail.given(blocker=blocker.pk)
+    return _stuck(travail, blocker.title, unblock, travail_actions.cancel_travail)
 
 
 def _emptied() -> QuerySet[Travail]:

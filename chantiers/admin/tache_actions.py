@@ -5,11 +5,16 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from chantiers.admin.shared import BlockerForm, ReasonForm, agent_choices, is_open
+from chantiers.admin.shared import BlockerForm, ReasonForm, agent_choices, is_open, is_paused
 from chantiers.models import Tache
-from chantiers.services import dependencies, records, updates
+from chantiers.queries.claims import open_questions
+from chantiers.services import dependencies, interventions, records, updates
 from chantiers.vocabulary import IterationResult, TacheStatus
-from synedre.admin import Form, action
+from synedre.admin import Form, action, markdown
+
+
+class AnswerForm(Form):
+    answer = forms.CharField(label=_("Your answer"), widget=forms.Textarea)
 
 
 class AssignForm(Form):
@@ -25,6 +30,31 @@ class IterationForm(Form):
     )
 
 
+def _question(tache: Tache) -> str:
+    note = open_questions().filter(tache=tache).first()
+    return markdown(note.text) if note else ""
+
+
+@action(
+    _("Answer"),
+    model=Tache,
+    form=AnswerForm,
+    confirm=_("The tache goes back in the queue, with your answer in its brief."),
+    preview=_question,
+    icon="reply",
+    when=is_paused,
+)
+def answer(tache: Tache, *, answer: str) -> None:
+    interventions.answer(tache.pk, answer)
+
+
+@action(
+    _("Requeue"), model=Tache, icon="replay", when=lambda tache: is_open(tache) and tache.status != TacheStatus.TODO
+)
+def requeue_tache(tache: Tache) -> None:
+    interventions.requeue(tache.pk)
+
+
 @action(_("Assign"), model=Tache, form=AssignForm, icon="person_add", when=is_open)
 def assign_tache(tache: Tache, **values: str) -> None:
     updates.update_tache(tache.pk, values)
@@ -32,7 +62,7 @@ def assign_tache(tache: Tache, **values: str) -> None:
 
 @action(_("Mark as done"), model=Tache, icon="check", when=is_open)
 def finish_tache(tache: Tache) -> None:
-    updates.update_tache(tache.pk, {"status": TacheStatus.DONE})
+    interventions.finish(tache.pk)
 
 
 @action(

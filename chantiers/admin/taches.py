@@ -11,8 +11,9 @@ from django.utils.translation import gettext_lazy as _
 from chantiers.admin import tache_actions as actions
 from chantiers.admin.shared import MOST_LISTED, OpenWork, WorkAdmin, agent_filter, parent_link
 from chantiers.models import Claim, Tache, TacheDependency
-from chantiers.queries import details
+from chantiers.queries import details, ready
 from chantiers.services import updates, work
+from chantiers.vocabulary import TacheStatus
 from synedre.admin import Menu, panel
 
 _SIZE = (_("Effort"), {"fields": ("scope", "estimated_h", "estimated_tokens", "recommended_model")})
@@ -28,9 +29,9 @@ class TacheAdmin(WorkAdmin):
     list_display_links = ("title",)
     list_filter = (OpenWork, "status", "priority", agent_filter("assignee_codename"), "scope")
     search_fields = ("title",)
-    bulk_actions = (actions.assign_tache, actions.finish_tache, actions.cancel_tache)
+    bulk_actions = (actions.assign_tache, actions.finish_tache, actions.requeue_tache, actions.cancel_tache)
     detail_actions = (
-        *(actions.finish_tache,),
+        *(actions.answer, actions.finish_tache, actions.requeue_tache),
         *(actions.log_iteration, actions.block_tache, actions.cancel_tache),
     )
     add_fieldsets = ((None, {"fields": ("travail", "title", "description", "priority", "assignee_codename")}), _SIZE)
@@ -66,9 +67,15 @@ def facts(_request: HttpRequest, tache: Tache) -> dict[str, Any]:
         "tache": tache,
         "chantier": parent_link(tache, "travail", "chantier"),
         "travail": parent_link(tache, "travail"),
+        "obstacles": _obstacles(tache),
         "skills": tache.skills.order_by("position"),
         "tools": tache.tools.order_by("position").values_list("tool__slug", flat=True),
     }
+
+
+def _obstacles(tache: Tache) -> list[dict[str, str]] | None:
+    """Why a tache to do is not in the ready queue."""
+    return ready.why_not(tache.pk, agent=None, session="") if tache.status == TacheStatus.TODO else None
 
 
 @panel("tache", "chantiers/blockers.html", order=20, side=True)
