@@ -12,4 +12,4 @@ class InboxConfig(AppConfig):
         from chantiers.models import Chantier
         from inbox.triggers import resolve_linked_mail
 
-        resolve_linked_mail.register(Chantier)
+        resolve_linked_mail.register(Chantier)  # type: ignore[arg-type]

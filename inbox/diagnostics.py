@@ -6,9 +6,9 @@ import pgtrigger
 from django.conf import settings
 
 from chantiers.models import Chantier
-from inbox import link_column
+from inbox import link_column, queries
 from inbox.imap_account import Account
-from inbox.models import Mailbox, SetAside
+from inbox.models import SetAside
 from inbox.scanning.clamd import Scanner
 from inbox.triggers import resolve_linked_mail
 from synedre.doctor import Finding, Level, check
@@ -24,11 +24,10 @@ def scanner() -> Iterator[Finding]:
 @check
 def mailbox() -> Iterator[Finding]:
     try:
-        account = Account.from_environment()
+        Account.from_environment()
     except Refusal as refusal:
         yield Finding("invalid_imap_settings", refusal.message)
-        return
-    for failing in Mailbox.objects.filter(name=str(account)).exclude(error=""):
+    for failing in queries.failing_mailboxes():
         yield Finding("imap_failing", failing.error, "Check the SYNEDRE_IMAP_* variables, then `synedre inbox poll`.")
     if count := SetAside.objects.count():
         remedy = "They are still on the server. The admin's inbox lists them, each with its reason."
@@ -45,6 +44,6 @@ def trigger() -> Iterator[Finding]:
             "Add the column, or name the existing one in SYNEDRE_INBOX_LINK_COLUMN. Then run `synedre migrate`.",
             Level.ADVICE,
         )
-    elif resolve_linked_mail.get_installation_status(Chantier) != (pgtrigger.core.INSTALLED, True):
+    elif resolve_linked_mail.get_installation_status(Chantier) != (pgtrigger.core.INSTALLED, True):  # type: ignore[arg-type]
         message = "The trigger that resolves a closed chantier's mail is missing, disabled or out of date."
         yield Finding("missing_trigger", message, "synedre migrate")

@@ -52,7 +52,7 @@ class Email(LegacyModel):
     def __str__(self) -> str:
         return self.subject or str(_("(no subject)"))
 
-    def save(self, **options: Any) -> None:  # type: ignore[override]
+    def save(self, **options: Any) -> None:
         """Write only what was changed, so that a row loaded before the trigger fired does not undo it."""
         if not self._state.adding and self.pk is not None:
             changed = {name for name, _ in self._values().items() - self._known.items()}
@@ -109,7 +109,7 @@ class RawMessage(models.Model):
     thread_id = models.CharField(max_length=255, blank=True)  # The Message-ID that began its thread.
     content = models.BinaryField()
 
-    objects: WithoutContent["RawMessage"] = WithoutContent()
+    objects = WithoutContent()
 
     class Meta:
         base_manager_name = "objects"
@@ -134,7 +134,7 @@ class Attachment(models.Model):
     engine = models.TextField(_("engine"), blank=True)
     scanned_at = models.DateTimeField(_("scanned"), **OPTIONAL)
 
-    objects: WithoutContent["Attachment"] = WithoutContent()
+    objects = WithoutContent()
 
     class Meta:
         verbose_name = _("attachment")

@@ -1,10 +1,13 @@
 """Reads the inbox."""
 
+from datetime import timedelta
+
 from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, Subquery, When
+from django.db.models.functions import Now
 
 from chantiers.models import Chantier
 from chantiers.queries.lookups import get_chantier
-from inbox.models import Attachment, Email
+from inbox.models import Attachment, Email, Mailbox
 from inbox.quoting import NOTICE
 from inbox.vocabulary import EmailStatus, MailKind, Verdict
 from synedre.errors import invalid, not_found
@@ -15,6 +18,7 @@ SUMMARY = (
     *("id_email", "date_received", "from_email", "from_name", "subject", "status"),
     *("id_chantier", "chantier", "kind", "scan"),
 )
+_STILL_POLLED = timedelta(minutes=10)
 _DETAILS = ("imap_id", "client_name", "treated_by", "treated_at", "created_at", "updated_at", "resolved_by", "notes")
 _ATTACHMENT = ("id", "filename", "content_type", "size", "sha256", "verdict", "detail", "engine", "scanned_at")
 
@@ -25,7 +29,9 @@ def emails() -> QuerySet[Email]:
     `scan` is None without attachments, and `kind` is None for a row from another collector.
     """
     severity = Case(*(When(verdict=verdict, then=rank) for rank, verdict in enumerate(Verdict.values)))
-    return Email.objects.defer("notes").annotate(
+    return Email.objects.defer(
+        "notes"
+    ).annotate(  # type: ignore[no-redef]
         chantier=Subquery(Chantier.objects.filter(pk=OuterRef("id_chantier")).values("codename")),
         kind=F("raw__kind"),
         scan=Subquery(Attachment.objects.filter(email=OuterRef("pk")).order_by(severity).values("verdict")[:1]),
@@ -61,6 +67,11 @@ def find(*, status: str | None, chantier: str | None, search: str | None) -> Que
     for word in (search or "").split():
         found = found.filter(Q(subject__icontains=word) | Q(from_email__icontains=word) | Q(from_name__icontains=word))
     return found.filter(status=status) if status else found
+
+
+def failing_mailboxes() -> QuerySet[Mailbox]:
+    """Those whose latest poll failed. One that is no longer polled soon drops out."""
+    return Mailbox.objects.filter(polled_at__gte=Now() - _STILL_POLLED).exclude(error="").order_by("pk")
 
 
 def summary(email: Email) -> Record:

@@ -38,7 +38,7 @@ class _LinkTrigger(pgtrigger.Trigger):
 resolve_linked_mail = _LinkTrigger(
     name="resolve_linked_mail",
     when=pgtrigger.After,
-    operation=pgtrigger.UpdateOf("status"),
+    operation=pgtrigger.UpdateOf("status"),  # type: ignore[no-untyped-call]
     condition=pgtrigger.Condition("NEW.status = 'done' AND OLD.status IS DISTINCT FROM 'done'"),
     func=_RESOLVE,
 )

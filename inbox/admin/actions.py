@@ -23,11 +23,11 @@ _MOST_REASONS_SHOWN = 10
 
 
 @action(_("Upload mail"), form=UploadForm, permission="inbox.add_email", icon="upload", style="primary")
-def upload(*, files: list[UploadedFile]) -> str:
-    intakes = list(take_in(arrival for file in files for arrival in read_messages(file, file.name or "")))
+def upload(*, uploads: list[UploadedFile]) -> str:
+    intakes = list(take_in(arrival for file in uploads for arrival in read_messages(file, file.name or "")))
     reasons = [f"{intake.origin}: {intake.refusal}" for intake in intakes if intake.refusal]
     if len(reasons) == len(intakes):
-        raise invalid("files", " ".join(reasons[:_MOST_REASONS_SHOWN]))
+        raise invalid("uploads", " ".join(reasons[:_MOST_REASONS_SHOWN]))
     for reason in reasons[:_MOST_REASONS_SHOWN]:
         warn(reason)
     new = sum(intake.created for intake in intakes)

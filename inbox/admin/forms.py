@@ -26,7 +26,7 @@ class _SeveralFilesField(forms.FileField):
 
 
 class UploadForm(Form):
-    files = _SeveralFilesField(
+    uploads = _SeveralFilesField(
         label=_("Files"),
         allow_empty_file=True,
         widget=_SeveralFilesInput,
@@ -49,7 +49,7 @@ class OpenForm(Form):
 
     def __init__(self, *args: Any, subject: Any = None, **kwargs: Any) -> None:
         roles = [("", _("Not recruited")), *Role.choices]
-        self.base_fields = self.base_fields | {
+        self.base_fields = self.base_fields | {  # type: ignore[misc]
             _ROLE_PREFIX + agent.codename: forms.ChoiceField(
                 label=agent.codename, choices=roles, required=False, help_text=escape(agent.role)
             )

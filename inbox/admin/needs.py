@@ -7,7 +7,7 @@ from django.utils.translation import gettext_lazy as _
 from inbox import queries
 from inbox.admin import actions
 from inbox.admin.badges import verdict_badge
-from inbox.models import Email, SetAside
+from inbox.models import Email, Mailbox, SetAside
 from inbox.vocabulary import EmailStatus
 from synedre.admin import Item, Tone, admin_url, needs_you
 
@@ -37,3 +37,8 @@ def new_mail(email: Email) -> Item:
 @needs_you(_("Mail set aside"), rows=lambda: SetAside.objects.order_by("-pk"), icon="unsubscribe", order=75)
 def set_aside(message: SetAside) -> Item:
     return Item(message.reason, detail=message.origin, since=message.at, actions=[actions.dismiss])
+
+
+@needs_you(_("Mailbox failing"), rows=queries.failing_mailboxes, icon="mail_off", order=65, tone=Tone.DANGER)
+def failing_mailbox(mailbox: Mailbox) -> Item:
+    return Item(mailbox.error, since=mailbox.polled_at)

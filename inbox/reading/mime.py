@@ -2,6 +2,7 @@
 
 import re
 from email import policy
+from email.headerregistry import HeaderRegistry
 from email.message import Message
 from email.parser import BytesParser
 from email.utils import collapse_rfc2231_value
@@ -10,12 +11,13 @@ from typing import Any
 from inbox.reading.limits import MAX_HEADER_LENGTH, MAX_PART_DEPTH, MAX_PARTS, past_limit
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+_FreeText = HeaderRegistry()["subject"]
 # Mail programs read each of these labels as its superset.
 _SUPERSETS = {"us-ascii": "utf-8", "iso-8859-1": "cp1252", "gb2312": "gb18030", "ks_c_5601-1987": "cp949"}
 
 
 def storable(text: str) -> str:
-    return _UNSTORABLE.sub("\ufffd", text)
+    return text if text.isascii() and "\0" not in text else _UNSTORABLE.sub("\ufffd", text)
 
 
 def decode(content: bytes, charset: str | None) -> str:
@@ -28,7 +30,7 @@ def decode(content: bytes, charset: str | None) -> str:
 
 def decode_words(text: str) -> str:
     """Undo the `=?charset?...?=` encoding of headers."""
-    return storable(str(policy.default.header_factory("subject", text))) if "=?" in text else text
+    return storable(str(_FreeText("subject", text))) if "=?" in text else text
 
 
 class _PlainHeaders(policy.Compat32):
@@ -71,8 +73,8 @@ class Part(Message):
     @property
     def filename(self) -> str:
         for parameter, header in (("filename", "content-disposition"), ("name", "content-type")):
-            found = [value for name, value in self.get_params([], header) if name.lower() == parameter and value]
-            if found:
+            parameters = self.get_params([], header) if parameter in self.get(header, "").lower() else []
+            if found := [value for name, value in parameters if name.lower() == parameter and value]:
                 # Where a name is given twice, the second is the RFC 2231 one, which keeps the accents.
                 return decode_words(self._readable(collapse_rfc2231_value(found[-1]))).strip()
         return ""

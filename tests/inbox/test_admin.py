@@ -2,11 +2,12 @@ import pytest
 from django.contrib.auth.models import Permission
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
+from django.db.models.functions import Now
 from django.test.utils import CaptureQueriesContext
 
 from chantiers.models import Assignment, Chantier
 from inbox import services
-from inbox.models import Attachment, Email, SetAside
+from inbox.models import Attachment, Email, Mailbox, SetAside
 from synedre import db
 from synedre.admin.panels import render_panels
 from tests.support.clamd import MARKER
@@ -53,14 +54,14 @@ def test_the_list_searches_filters_and_keeps_its_query_count(admin_client):
 def test_an_upload_takes_several_files_and_names_the_bad_one(admin_client):
     contents = {"one.eml": mail("One"), "quote.pdf": PDF, "two.eml": mail("Two")}
     files = [SimpleUploadedFile(name, content) for name, content in contents.items()]
-    html = admin_client.post("/admin/do/inbox.upload/", {"files": files, "next": LIST}, follow=True).text
+    html = admin_client.post("/admin/do/inbox.upload/", {"uploads": files, "next": LIST}, follow=True).text
     assert sorted(Email.objects.values_list("subject", flat=True)) == ["One", "Two"]
     assert "quote.pdf: This is not an email" in html
 
 
 def test_a_download_has_the_name_and_bytes_that_were_sent_and_scanned(admin_client, clamd):
     raw = mail(files={"devis été.html": b"<p>Quote</p>"})
-    admin_client.post("/admin/do/inbox.upload/", {"files": SimpleUploadedFile("a.eml", raw)})
+    admin_client.post("/admin/do/inbox.upload/", {"uploads": SimpleUploadedFile("a.eml", raw)})
     attachment = Attachment.objects.get()
     urls = [f"{LIST}{attachment.email_id}/attachments/{attachment.pk}/", f"{LIST}{attachment.email_id}/raw/"]
     assert [admin_client.get(url).status_code for url in urls] == [409, 409]
@@ -121,9 +122,10 @@ def test_only_mail_from_people_that_no_one_dealt_with_needs_you(admin_client):
     act(admin_client, "mark_spam", receive("Unwanted"))
     services.mark(receive("Answered"), "treated")
     aside = SetAside.objects.create(origin="UID 4", reason="Far too large.")
+    Mailbox.objects.create(name="Support", error="Login refused.", polled_at=Now())
     html = admin_client.get("/admin/").text
-    words = ("From a person", "Far too large.", "From a program", "Unwanted", "Answered")
-    assert [word in html for word in words] == [True, True, False, False, False]
+    words = ("From a person", "Far too large.", "Login refused.", "From a program", "Unwanted", "Answered")
+    assert [word in html for word in words] == [True, True, True, False, False, False]
     act(admin_client, "dismiss", aside.pk)
     assert not SetAside.objects.exists()
 

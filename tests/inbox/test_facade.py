@@ -131,7 +131,9 @@ def test_a_collectors_row_goes_on_with_its_text_alone(facade):
 def test_a_callers_own_payload_meets_the_same_rules_and_gets_the_quoted_email():
     id_email = receive()
     payload = {
-        "codename": "own-plan", "title": "Own plan", "notes": "Mine.",
+        "codename": "own-plan",
+        "title": "Own plan",
+        "notes": "Mine.",
         "first_travail": {"codename": "own-work", "title": "Work"},
         "first_taches": [{"title": "Do it", "assignee_codename": "developer"}],
     }

@@ -122,7 +122,7 @@ def test_the_queries_of_an_intake_do_not_grow_with_its_messages():
 def test_a_long_run_reports_progress_and_keeps_stdout_one_document(cli, monkeypatch):
     monkeypatch.setattr(command, "PROGRESS_SECONDS", 0)
     result = cli("inbox", "ingest", "--json", stdin=mbox(mail(), mail()))
-    assert ("2 messages so far" in result.stderr, result.json["total"]) == (True, 2)
+    assert ("Messages so far: 2" in result.stderr, result.json["total"]) == (True, 2)
 
 
 def test_the_list_filters_and_says_when_it_is_cut(cli, chantier):

@@ -110,6 +110,6 @@ class Command(VerbCommand):
         due = time.monotonic() + PROGRESS_SECONDS
         for count, intake in enumerate(intakes, 1):
             if time.monotonic() >= due:
-                self.stderr.write(f"{count:,} messages so far...", str)
+                self.stderr.write(f"Messages so far: {count:,}", str)
                 due = time.monotonic() + PROGRESS_SECONDS
             yield intake
