@@ -1,0 +1,76 @@
+"""A ledger to measure: a temporary home with durable servers, which this process's Django also uses."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import psycopg
+
+from synedre.environment import isolate
+from synedre.home import Home
+from synedre.servers.application import job_programs, web_program
+from synedre.servers.postgres import postgres_program
+from synedre.servers.process import Process
+from synedre.servers.program import free_port
+from synedre.servers.redis import redis_program
+
+
+@dataclass
+class Rig:
+    home: Home
+    postgres: Process
+    redis: Process
+
+    def create_database(self, name: str) -> str:
+        with psycopg.connect(self.home.private_database_url("postgres"), autocommit=True) as connection:
+            connection.execute(f"CREATE DATABASE {name}")
+        return self.home.private_database_url(name)
+
+    @contextmanager
+    def serving(self) -> Iterator[tuple[int, list[Process]]]:
+        """Run what `synedre up` runs, and give the web server's port and the processes."""
+        port = free_port()
+        with ExitStack() as stack:
+            programs = (web_program(port), *job_programs(self.home, beat=True))
+            yield port, [stack.enter_context(Process(self.home, program)) for program in programs]
+
+
+@contextmanager
+def temporary_home() -> Iterator[Home]:
+    with tempfile.TemporaryDirectory(prefix="synedre-bench-") as folder:
+        home = Home(Path(folder))
+        try:
+            yield home
+        finally:
+            shutil.rmtree(home.socket_folder, ignore_errors=True)
+
+
+@contextmanager
+def servers() -> Iterator[Rig]:
+    """Cut this process off from the user's environment, and start PostgreSQL and Redis as `synedre up` does."""
+    with temporary_home() as home:
+        isolate(home.path)
+        with Process(home, postgres_program(home)) as postgres, Process(home, redis_program(home)) as redis:
+            yield Rig(home, postgres, redis)
+
+
+@contextmanager
+def ledger() -> Iterator[Rig]:
+    """The same, migrated. Import the apps' modules only inside the block."""
+    import django
+    from django.core.management import call_command
+    from django.db import connections
+
+    with servers() as rig:
+        os.environ["DJANGO_SETTINGS_MODULE"] = "synedre.settings"
+        django.setup()
+        del os.environ["DJANGO_SETTINGS_MODULE"]  # Each child picks its own, as it does for users.
+        call_command("migrate", verbosity=0)
+        try:
+            yield rig
+        finally:
+            connections.close_all()
