@@ -1,0 +1,5 @@
+"""Handovers and spend in the admin."""
+
+from continuity.admin import handovers, spend
+
+__all__ = ["handovers", "spend"]

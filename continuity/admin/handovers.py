@@ -1,0 +1,164 @@
+"""Each handover's steps and evidence, its receipt, and the ones that wait for an operator."""
+
+from datetime import datetime
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.db.models import Q
+from django.http import HttpRequest, HttpResponse
+from django.utils.http import content_disposition_header
+from django.utils.safestring import SafeString
+from django.utils.translation import gettext_lazy as _
+
+from continuity import queries, services
+from continuity.core import receipt as receipts
+from continuity.core.handover import State, StepKind
+from continuity.core.inputs import MAX_REASON
+from continuity.models import BusRecord, HandoverRecord
+from continuity.models.handovers import STEPS
+from synedre.actors import current_actor
+from synedre.admin import (
+    Form,
+    Item,
+    Menu,
+    OpenFilter,
+    ServiceAdmin,
+    Tone,
+    action,
+    admin_url,
+    badge,
+    needs_you,
+    panel,
+)
+
+_OVER = (State.GENERATION_1.value, State.CANCELLED.value)
+_TONES = {State.GENERATION_1.value: Tone.SUCCESS, State.CANCELLED.value: Tone.NEUTRAL}
+_DOWNLOAD: dict[str, Any] = {
+    "model": HandoverRecord,
+    "permission": "continuity.view_handoverrecord",
+    "icon": "download",
+    "when": lambda row: row.state == State.GENERATION_1,
+}
+
+
+class CancelForm(Form):
+    reason = forms.CharField(label=_("Reason"), max_length=MAX_REASON, widget=forms.Textarea)
+
+
+def _is_stopped(row: HandoverRecord) -> bool:
+    return row.last_step == StepKind.STOP
+
+
+@action(
+    _("Deliver the wake"),
+    model=HandoverRecord,
+    icon="send",
+    when=lambda row: row.state == State.WAKE_INTENT and not _is_stopped(row),
+)
+def deliver(row: HandoverRecord) -> None:
+    services.controller().deliver(row.pk)
+
+
+@action(
+    _("Re-arm"),
+    model=HandoverRecord,
+    icon="restart_alt",
+    style="primary",
+    confirm=_("The wake will be delivered on the bus as it is now, and that bus will be trusted from now on."),
+    when=_is_stopped,
+)
+def rearm(row: HandoverRecord) -> None:
+    services.rearm(row.pk)
+
+
+@action(
+    _("Cancel the handover"),
+    model=HandoverRecord,
+    form=CancelForm,
+    icon="cancel",
+    style="danger",
+    when=lambda row: row.state not in _OVER,
+)
+def cancel(row: HandoverRecord, *, reason: str) -> None:
+    services.controller().cancel(row.pk, reason=reason, by=current_actor().name)
+
+
+@action(_("Receipt"), **_DOWNLOAD)
+def download_receipt(row: HandoverRecord) -> HttpResponse:
+    return _download(row, "synedre")
+
+
+@action(_("Receipt in Gaia's format"), **_DOWNLOAD)
+def download_gaia_receipt(row: HandoverRecord) -> HttpResponse:
+    return _download(row, "gaia")
+
+
+def _download(row: HandoverRecord, form: str) -> HttpResponse:
+    disposition = content_disposition_header(as_attachment=True, filename=f"handover-{row.pk}.{form}.json")
+    text = receipts.as_text(services.receipt(row.pk, form)) + "\n"
+    return HttpResponse(text, content_type="application/json", headers={"Content-Disposition": disposition})
+
+
+@action(
+    _("Accept the new bus"),
+    model=BusRecord,
+    permission="continuity.change_handoverrecord",
+    icon="check",
+    style="primary",
+    confirm=_("New wakes will go to Redis as it is now. Handovers that have stopped stay stopped."),
+)
+def adopt_bus(row: BusRecord) -> None:
+    services.adopt_bus()
+
+
+@admin.register(HandoverRecord)
+class HandoverAdmin(ServiceAdmin):
+    menu, icon = (Menu.RECORDS, 20), "swap_horiz"
+    list_display = ("__str__", "standing", "last_step", "updated_at")
+    list_filter = (OpenFilter.of(~Q(state__in=_OVER)), "state")
+    search_fields = ("label", "work__exact")
+    ordering = ("-pk",)
+    fields = ()
+    row_actions = (rearm, deliver, download_receipt)
+    detail_actions = (rearm, deliver, download_receipt, download_gaia_receipt, cancel)
+
+    @admin.display(description=_("state"), ordering="state")
+    def standing(self, row: HandoverRecord) -> SafeString:
+        return _state_badge(row)
+
+
+def _state_badge(row: HandoverRecord) -> SafeString:
+    return badge(row.get_state_display(), Tone.DANGER if _is_stopped(row) else _TONES.get(row.state, Tone.INFO))
+
+
+@panel("handoverrecord", "continuity/steps.html")
+def steps(request: HttpRequest, row: HandoverRecord) -> dict[str, Any]:
+    return {
+        "steps": [
+            {
+                "name": STEPS[step.kind],
+                "at": datetime.fromisoformat(step.time["candidateUtc"]),
+                "evidence": queries.evidence(step).items(),
+            }
+            for step in services.controller().get(row.pk).steps
+        ]
+    }
+
+
+@panel("handoverrecord", "continuity/handover.html", side=True)
+def summary(request: HttpRequest, row: HandoverRecord) -> dict[str, Any]:
+    return {"handover": row, "state": _state_badge(row)}
+
+
+@needs_you(_("Stalled handover"), icon="sync_problem", order=20, tone=Tone.DANGER, rows=services.stalled)
+def stalled_handover(row: HandoverRecord) -> Item:
+    stopped = _("The bus no longer matches this wake.")
+    detail = stopped if _is_stopped(row) else _("The bus has not taken this wake. Is Redis running?")
+    return Item(row, url=admin_url(row), detail=detail, since=row.updated_at, actions=[rearm, deliver, cancel])
+
+
+@needs_you(_("Bus replaced"), icon="cable", order=19, tone=Tone.DANGER, rows=services.lost_buses)
+def lost_bus(row: BusRecord) -> Item:
+    detail = _("No work is handed over until you accept the new bus.")
+    return Item(_("Redis was flushed or replaced"), detail=detail, since=row.lost_at, actions=[adopt_bus])
