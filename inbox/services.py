@@ -1,5 +1,6 @@
 """What can be done to an email: link it, set its status, scan it again."""
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from chantiers import journal
@@ -32,7 +33,7 @@ def link(id_email: int, chantier: str | int) -> Email:
 
 def attach(email: Email, id_chantier: int) -> None:
     """The caller holds the inbox's lock and the chantier's."""
-    _move(email.pk, EmailStatus.TREATED, id_chantier=id_chantier)
+    _move(Email.objects.filter(pk=email.pk), EmailStatus.TREATED, id_chantier=id_chantier)
     threads.bring_replies(email.pk, id_chantier)
 
 
@@ -41,7 +42,10 @@ def mark(id_email: int, status: str) -> Email:
     require_operator("change an email's status")
     if status not in SETTABLE:
         raise invalid("status", f"Expected one of: {', '.join(SETTABLE)}.")
-    _move(id_email, EmailStatus(status))
+    emails = Email.objects.filter(pk=id_email)
+    if status == EmailStatus.TREATED:  # A page opened before the chantier closed must not undo the trigger.
+        emails = emails.exclude(status=EmailStatus.RESOLVED)
+    _move(emails, EmailStatus(status))
     return queries.get_email(id_email)
 
 
@@ -55,7 +59,7 @@ def forget_set_aside(pk: int) -> None:
     SetAside.objects.filter(pk=pk).delete()
 
 
-def _move(id_email: int, status: EmailStatus, **others: int) -> None:
+def _move(emails: QuerySet[Email], status: EmailStatus, **others: int) -> None:
     now = timezone.now()
     by, at = (None, None) if status == EmailStatus.NEW else (current_actor().name[:100], now)
-    Email.objects.filter(pk=id_email).update(status=status, treated_by=by, treated_at=at, updated_at=now, **others)
+    emails.update(status=status, treated_by=by, treated_at=at, updated_at=now, **others)

@@ -35,17 +35,13 @@ def upload(*, uploads: list[UploadedFile]) -> str:
     return gettext("New: %(new)s. Already stored: %(known)s. Set aside: %(refused)s.") % counts
 
 
-def _before_opening(email: Email) -> list[str]:
-    advice = gettext("Recruit at least two agents. Each gets one discovery tache that quotes this email.")
-    return [advice, *facade.cautions(facade.clear(email.pk))]
-
-
 @action(
     _("Open a chantier"),
     model=Email,
     permission="chantiers.add_chantier",
     form=OpenForm,
-    preview=_before_opening,
+    confirm=_("Recruit at least two agents. Each gets one discovery tache that quotes this email."),
+    preview=lambda email: facade.cautions(facade.clear(email.pk)),
     when=lambda email: not email.chantier and email.scan in (None, Verdict.CLEAN, *UNDECIDED),
     icon="add_circle",
     style="primary",

@@ -28,7 +28,7 @@ def state(request: HttpRequest, email: Email) -> dict[str, Any]:
     }
 
 
-@panel("email", "inbox/attachments.html", order=20, side=True)
+@panel("email", "inbox/attachments.html", order=20)
 def attachments(request: HttpRequest, email: Email) -> dict[str, Any] | None:
     if email.kind and not email.scan:
         return None

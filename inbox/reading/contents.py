@@ -7,6 +7,7 @@ from inbox.reading.limits import MAX_FORWARD_DEPTH
 from inbox.reading.mime import Parser, Part, storable
 
 _BODY_TYPES = ("text/plain", "text/html")
+_STYLING_TAGS = ("b", "i", "u", "em", "strong", "font", "span")  # They may start in the middle of a word.
 _FORWARD_TYPES = ("message/rfc822", "message/global")
 
 
@@ -50,8 +51,14 @@ def files_of(message: Part, parser: Parser, depth: int = 0) -> list[File]:
 def html_as_text(html: str) -> str:
     """What a reader would see, with each link's address after its text."""
     import html_text
+    from lxml import etree
+    from lxml.html import HTMLParser
 
-    tree = html_text.parse_html(html)
+    # Without `huge_tree`, the text stops silently at 256 open tags, which long threads reach.
+    tree = etree.fromstring(html.encode() or b" ", HTMLParser(encoding="utf-8", huge_tree=True))
+    if tree is None:
+        return ""
+    etree.strip_tags(tree, *_STYLING_TAGS)
     for link in tree.iter("a"):
         address = link.get("href", "")
         if address.startswith(("http://", "https://")) and address.isprintable() and address != link.text_content():

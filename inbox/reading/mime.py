@@ -5,7 +5,6 @@ from email import policy
 from email.headerregistry import HeaderRegistry
 from email.message import Message
 from email.parser import BytesParser
-from email.utils import collapse_rfc2231_value
 from typing import Any
 
 from inbox.reading.limits import MAX_HEADER_LENGTH, MAX_PART_DEPTH, MAX_PARTS, past_limit
@@ -76,11 +75,17 @@ class Part(Message):
             parameters = self.get_params([], header) if parameter in self.get(header, "").lower() else []
             if found := [value for name, value in parameters if name.lower() == parameter and value]:
                 # Where a name is given twice, the second is the RFC 2231 one, which keeps the accents.
-                return decode_words(self._readable(collapse_rfc2231_value(found[-1]))).strip()
+                return decode_words(self._parameter_text(found[-1])).strip()
         return ""
 
     def header(self, name: str) -> str:
         return self._readable(self.get(name, ""))
+
+    def _parameter_text(self, value: str | tuple[str | None, str | None, str]) -> str:
+        if isinstance(value, str):
+            return self._readable(value)
+        charset, _language, text = value
+        return decode(text.encode("latin-1", "surrogateescape"), charset)
 
     def _readable(self, value: str) -> str:
         """Eight-bit headers are UTF-8 (RFC 6532). Older programs wrote them in the charset that the part declares."""

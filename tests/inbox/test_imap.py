@@ -85,7 +85,7 @@ def test_starttls_is_verified_too(mailbox, dovecot, cli):
 
 @pytest.mark.parametrize(
     ("name", "value", "reason"),
-    [("CA_FILE", "", "certificate"), ("PASSWORD", "mistyped", "Authentication failed"), ("FOLDER", "Nope", "exist")],
+    [("CA_FILE", "", "certificate"), ("FOLDER", "Nope", "exist"), ("PASSWORD", "mistyped", "Authentication failed")],
 )
 def test_a_failure_is_explained_and_reaches_doctor_without_the_password(mailbox, cli, monkeypatch, name, value, reason):
     monkeypatch.setenv(f"SYNEDRE_IMAP_{name}", value)

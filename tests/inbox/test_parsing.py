@@ -99,6 +99,15 @@ def test_html_alone_becomes_readable_text_with_its_links():
     assert parse(HEAD + b"Content-Type: text/html\n\n" + html).body == "Café\n\nHere <https://example.org/x>"
 
 
+@pytest.mark.parametrize(
+    ("html", "text"),
+    [(b"<div>" * 1500 + b"Deep", "Deep"), (b"<b>H</b>ello", "Hello"), (b"", ""), (b"<!-- only -->", "")],
+    ids=range(4),
+)
+def test_html_of_any_shape_keeps_its_words(html, text):
+    assert parse(HEAD + b"Content-Type: text/html\n\n" + html).body == text
+
+
 @pytest.mark.parametrize(("plain", "body"), [(b"Plain", "Plain"), (b" ", "Rich")])
 def test_the_plain_alternative_wins_unless_it_is_blank(plain, body):
     parsed = parse(HEAD + multipart(b"alternative", b"Content-Type: text/html\n\n<p>Rich</p>", b"\n" + plain))
@@ -116,6 +125,7 @@ def test_text_on_both_sides_of_an_inline_picture_is_body_and_the_picture_is_an_a
     "parameter",
     [
         b"filename*=UTF-8''devis-%C3%A9t%C3%A9.txt",
+        b"filename*=idna''devis-%C3%A9t%C3%A9.txt",
         b"filename*0*=UTF-8''devis-%C3%A9; filename*1*=t%C3%A9.txt",
         b'filename="=?UTF-8?Q?devis-=C3=A9t=C3=A9.txt?="',
         'filename="devis-été.txt"'.encode(),

@@ -71,6 +71,7 @@ def test_saving_an_email_loaded_earlier_does_not_undo_it(chantier):
     stale.client_name = "Shop"
     stale.save()
     stale.save()
+    services.mark(stale.pk, "treated")
     assert Email.objects.values_list("status", "client_name").get() == ("resolved", "Shop")
 
 
@@ -107,6 +108,13 @@ def test_without_the_link_column_mail_still_comes_in_and_chantiers_still_close(
     assert db.execute(CLOSE) == 1
     doctor = cli("doctor")
     assert "SYNEDRE_INBOX_LINK_COLUMN" in doctor.stdout
+
+
+def test_the_trigger_outlives_the_products_own_tables(chantier, cli):
+    linked(chantier)
+    assert [cli("migrate", "inbox", "zero").code, cli("migrate").code] == [0, 0]
+    db.execute(CLOSE)
+    assert statuses() == ["resolved"]
 
 
 def test_the_link_columns_name_is_a_setting(chantier, renamed_column, cli_process):

@@ -104,7 +104,8 @@ class Command(VerbCommand):
         """Set an email's status."""
         from inbox import services
 
-        return Outcome(queries.summary(services.mark(id_email, status)), f"Email {id_email} is marked {status}.")
+        email = services.mark(id_email, status)
+        return Outcome(queries.summary(email), f"Email {id_email} is {email.status}.")
 
     def _with_progress(self, intakes: Iterable["Intake"]) -> Iterator["Intake"]:
         due = time.monotonic() + PROGRESS_SECONDS
