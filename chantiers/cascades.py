@@ -10,6 +10,9 @@ from chantiers.queries import tallies
 from chantiers.queries.team import has_qa_team
 from chantiers.vocabulary import Status, TacheStatus
 
+# Correcting one of these on a done travail runs its cascade again.
+_READ_BY_CASCADES = frozenset({"current_phase", "resolves_travail_id"})
+
 
 def from_tache(tache: Tache, change: Change) -> None:
     cause = f"cascade from {tache.label}"
@@ -26,9 +29,9 @@ def from_travail(travail: Travail, change: Change) -> None:
     cause = f"cascade from {travail.label}"
     if Intent.RESOLVED in change.intent:
         return
-    if change.finished:
+    if change.finished or (change.status == Status.DONE and change.fields & _READ_BY_CASCADES):
         if Intent.CANCEL_OPEN in change.intent:
-            _cancel_open_taches(f"cancelled with {travail.label}", travail_id=travail.pk)
+            cancel_open_work(travail)
         if change.status == Status.DONE:
             resolution.resolve(travail)  # First, since it changes what the chantier counts.
         settle_chantier(travail.chantier_id, cause)
@@ -41,10 +44,7 @@ def from_travail(travail: Travail, change: Change) -> None:
 
 def from_chantier(chantier: Chantier, change: Change) -> None:
     if change.finished and Intent.CANCEL_OPEN in change.intent:
-        cause = f"cancelled with {chantier.label}"
-        for travail in tallies.open_travaux(chantier.pk).order_by("pk"):
-            travail.move(Status.CANCELLED, cause=cause, intent=Intent.CANCEL_OPEN)
-        _cancel_open_taches(cause, travail__chantier_id=chantier.pk)
+        cancel_open_work(chantier)
     elif change.moved and change.status == Status.TEST:
         _warn_of_what_shipping_lacks(chantier)
     elif change.resumed and settle_chantier(chantier.pk, f"{chantier.label} resumed"):
@@ -74,8 +74,13 @@ def settle_chantier(id_chantier: int, cause: str) -> bool:
     return True
 
 
-def _cancel_open_taches(cause: str, **under: int) -> None:
-    for tache in tallies.open_taches(**under).order_by("pk"):
+def cancel_open_work(finished: Chantier | Travail) -> None:
+    cause, under = f"cancelled with {finished.label}", "travail_id"
+    if isinstance(finished, Chantier):
+        under = "travail__chantier_id"
+        for travail in tallies.open_travaux(finished.pk).order_by("pk"):
+            travail.move(Status.CANCELLED, cause=cause, intent=Intent.CANCEL_OPEN)
+    for tache in tallies.open_taches(**{under: finished.pk}).order_by("pk"):
         tache.move(Status.CANCELLED, cause=cause)
 
 

@@ -17,21 +17,24 @@ _NAMED_CHILDREN = 10
 def check_tache(tache: Tache, change: Change) -> None:
     if "assignee_codename" in change.fields and unknown_agents([tache.assignee_codename]):
         raise invalid("assignee_codename", no_such_agent(tache.assignee_codename))
+    if change.created and change.id_chantier is None:
+        raise not_found(f"There is no travail {tache.travail_id} in any chantier.")
     if change.opened:
         travail_status, chantier_status = tallies.parent_statuses(tache.travail_id)
-        if change.created and chantier_status is None:
-            raise not_found(f"There is no travail {tache.travail_id} in any chantier.")
         _refuse_under_finished_chantier(chantier_status)
         if travail_status == Status.CANCELLED:
             raise Refusal("PARENT_FINISHED", f"Travail {tache.travail_id} is cancelled. Reopen it first.")
 
 
 def check_travail(travail: Travail, change: Change) -> None:
+    if change.created and change.id_chantier is None:
+        raise not_found(f"There is no chantier {travail.chantier_id}.")
     if change.opened:
         chantier_status = Chantier.objects.filter(pk=travail.chantier_id).values_list("status", flat=True).first()
-        if change.created and chantier_status is None:
-            raise not_found(f"There is no chantier {travail.chantier_id}.")
         _refuse_under_finished_chantier(chantier_status)
+    siblings = Travail.objects.filter(chantier_id=travail.chantier_id).exclude(pk=travail.pk)
+    if "codename" in change.fields and siblings.filter(codename=travail.codename).exists():
+        raise invalid("codename", f"The chantier already has a travail named {travail.codename!r}.")
     if "agent_codename" in change.fields and unknown_agents([travail.agent_codename]):
         raise invalid("agent_codename", no_such_agent(travail.agent_codename))
     if "resolves_travail_id" in change.fields and travail.resolves_travail_id:

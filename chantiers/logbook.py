@@ -8,27 +8,26 @@ from django.utils import timezone
 from chantiers import locking
 from chantiers.models import Travail
 from synedre import db
+from synedre.documents import read_stored_json
 
 DECISIONS = "decisions_json"
 DISCOVERIES = "discoveries_json"
 
 # The key of an entry's main text, and of its second.
-_KEYS = {DECISIONS: ("decision", "rationale"), DISCOVERIES: ("finding", "source")}
+KEYS = {DECISIONS: ("decision", "rationale"), DISCOVERIES: ("finding", "source")}
+KEPT = "Kept from a value that was not a JSON list."
 
 Entry = dict[str, Any]
 
 
 def entries(column: str, text: str | None) -> list[Entry]:
     """Read a column. Whatever is not a list of objects becomes an entry, so that no old text is lost."""
-    main, second = _KEYS[column]
+    main, second = KEYS[column]
     if not text or text.strip() in {"", "null"}:
         return []
-    try:
-        stored = json.loads(text)
-    except (ValueError, RecursionError):
-        stored = None
+    stored = read_stored_json(text)
     if not isinstance(stored, list):
-        return [{"date": None, main: text, second: "Kept from a value that was not a JSON list."}]
+        return [{"date": None, main: text, second: KEPT}]
     return [item if isinstance(item, dict) else {"date": None, main: item, second: ""} for item in stored]
 
 
@@ -46,7 +45,7 @@ def _append(id_travail: int, column: str, *texts: str) -> Entry:
     row = Travail.objects.filter(pk=id_travail)
     stored = row.select_for_update(no_key=True).values_list(column, flat=True).get()
     now = timezone.now()
-    entry = {"date": now.isoformat(timespec="seconds"), **dict(zip(_KEYS[column], texts, strict=True))}
+    entry = {"date": now.isoformat(timespec="seconds"), **dict(zip(KEYS[column], texts, strict=True))}
     text = json.dumps([*entries(column, stored), entry], ensure_ascii=False)
     # An old entry may hold an escaped lone surrogate, which can be stored only if it is escaped again.
     row.update(**{column: text.encode(errors="backslashreplace").decode()}, date_upd=now)

@@ -59,8 +59,8 @@ def current_actor() -> Actor:
     if actor := _acting.get():
         return actor
     if os.environ.get(WORKER_VARIABLE) or _has_worker_ancestor():
-        return Actor.agent(os.environ.get(AGENT_VARIABLE) or "worker", current_session())
-    return Actor.operator(user_name(), current_session())
+        return Actor.agent(fit_session(os.environ.get(AGENT_VARIABLE) or "worker"), current_session())
+    return Actor.operator(fit_session(user_name()), current_session())
 
 
 def require_operator(action: str) -> None:

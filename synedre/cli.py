@@ -1,7 +1,9 @@
 """The entry point of `synedre` and `manage.py`."""
 
 import gc
+import io
 import os
+import signal
 import sys
 from collections.abc import Sequence
 from typing import NoReturn
@@ -48,7 +50,16 @@ def run() -> NoReturn:
     if argv and argv[0] in EVERYDAY_COMMANDS:
         # Start-up allocates modules, not garbage: rare collections make it a tenth faster.
         gc.set_threshold(200_000)
-    code = main(argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # A terminal may lack the characters of users' text.
+    try:
+        code = main(argv)
+        sys.stdout.flush()
+    except BrokenPipeError:  # The reader has left, as `head` does. Python's last flush must not fail too.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        code = 128 + signal.SIGPIPE
+    except KeyboardInterrupt:
+        code = 128 + signal.SIGINT
     gc.freeze()
     sys.exit(code)
 

@@ -1,22 +1,25 @@
 """Transactions that turn the database's refusals into ours, and short ways to run raw SQL."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Any
+from typing import Any, TypeVar
 
 import psycopg
-from django.db import DatabaseError, InterfaceError, OperationalError, connection, transaction
+from django.db import DatabaseError, InterfaceError, OperationalError, connection, models, transaction
 
 from synedre.errors import Kind, Refusal
 from synedre.home import Home
 
 Params = Sequence[Any] | Mapping[str, Any] | None
+M = TypeVar("M", bound=models.Model)
 
 CONNECTION_ERRORS = (OperationalError, InterfaceError)
 
-# SQLSTATE prefixes: bad data, a constraint, a trigger's RAISE, a missing privilege, an object in the wrong state.
-_REFUSAL_STATES = ("22", "23", "P0", "42501", "55000")
+# SQLSTATE prefixes: bad data, a constraint, a trigger's RAISE, a missing privilege, a wrong state, read-only.
+_REFUSAL_STATES = ("22", "23", "P0", "42501", "55000", "25006")
+# Those of a server that answers: a deadlock, a resource or a limit, a lock timeout, a statement timeout.
+_GAVE_UP_STATES = ("40", "53", "54", "55", "57014")
 
 _inside: ContextVar[bool] = ContextVar("inside_atomic", default=False)
 
@@ -37,24 +40,34 @@ def atomic() -> Iterator[None]:
             finally:
                 _inside.reset(token)
     except DatabaseError as error:
-        cause = error.__cause__
-        if isinstance(cause, psycopg.Error) and _is_refusal(cause):
-            reason = cause.diag.message_primary or str(cause)
-            details = {"constraint": cause.diag.constraint_name, "sqlstate": cause.sqlstate}
-            raise Refusal("DATABASE_REFUSED", f"The database refused the change: {reason}", details=details) from error
+        if refusal := as_refusal(error):
+            raise refusal from error
         raise
 
 
-def _is_refusal(error: psycopg.Error) -> bool:
-    return (error.sqlstate or "").startswith(_REFUSAL_STATES) or error.diag.source_function == "exec_stmt_raise"
+def as_refusal(error: Exception) -> Refusal | None:
+    """The database's "no", with its reason. None for any other error."""
+    cause = error.__cause__
+    if not isinstance(cause, psycopg.Error):
+        return None
+    if not _sqlstate(error).startswith(_REFUSAL_STATES) and cause.diag.source_function != "exec_stmt_raise":
+        return None
+    details = {"constraint": cause.diag.constraint_name, "sqlstate": cause.sqlstate}
+    return Refusal("DATABASE_REFUSED", f"The database refused: {cause.diag.message_primary or cause}", details=details)
+
+
+def _sqlstate(error: Exception) -> str:
+    return getattr(error.__cause__, "sqlstate", None) or ""
 
 
 def unreachable(error: Exception) -> Refusal:
     """What to tell someone whose request met one of the `CONNECTION_ERRORS`."""
-    if Home.current().is_private_database:
+    reason = str(error).partition("\n")[0]
+    if _sqlstate(error).startswith(_GAVE_UP_STATES):
+        message = f"The database gave up on the request: {reason}"
+    elif Home.current().is_private_database:
         message = "The database is not answering. Start it with `synedre up` (or `make run`)."
     else:
-        reason = str(error).partition("\n")[0]
         message = f"The database at DATABASE_URL is not answering: {reason}"
     return Refusal("DATABASE_UNAVAILABLE", message, kind=Kind.UNAVAILABLE)
 
@@ -84,6 +97,11 @@ def execute(sql: str, params: Params = None) -> int:
     with connection.cursor() as cursor:
         cursor.execute(sql, params)
         return int(cursor.rowcount)
+
+
+def insert_all(model: type[M], instances: Iterable[M]) -> None:
+    """Insert without signals, in batches that keep a statement under PostgreSQL's 65,535 parameters."""
+    model._default_manager.bulk_create(instances, batch_size=1000)
 
 
 def lock_name(name: str) -> None:

@@ -2,20 +2,12 @@
 
 from collections.abc import Iterator
 
-from django.db import connection
-from django.db.migrations.executor import MigrationExecutor
+from django.db.models import Count, Max
 
 from synedre import config, jobs
 from synedre.doctor import Finding, check, repair
 from synedre.errors import Refusal
 from synedre.models import Job
-
-
-@check
-def migrations() -> Iterator[Finding]:
-    executor = MigrationExecutor(connection)
-    if pending := executor.migration_plan(executor.loader.graph.leaf_nodes()):
-        yield Finding("pending_migrations", f"{len(pending)} migrations are not applied.", "synedre migrate")
 
 
 @check
@@ -28,8 +20,10 @@ def configuration() -> Iterator[Finding]:
 
 @check
 def abandoned_jobs() -> Iterator[Finding]:
-    for job in Job.objects.filter(gave_up=True):
-        yield Finding("abandoned_job", f"The job {job} keeps failing: {job.error}", "synedre doctor --fix")
+    abandoned = Job.objects.filter(gave_up=True).values_list("handler")
+    for handler, count, error in abandoned.annotate(Count("pk"), Max("error")).order_by("handler"):
+        message = f"Jobs of {handler} that keep failing: {count}. One says: {error[:300]}"
+        yield Finding("abandoned_job", message, "synedre doctor --fix")
 
 
 @repair

@@ -27,6 +27,18 @@ def read_json(source: bytes | str, name: str, *, max_bytes: int = MAX_BYTES) -> 
     raise too_deep(name)
 
 
+def read_stored_json(text: str, default: Any = None) -> Any:
+    """What a text column holds, whatever its size, or `default` if that is not JSON."""
+    try:
+        return read_json(text, "text", max_bytes=len(text))
+    except Refusal:
+        return default
+
+
+def is_json(text: str) -> bool:
+    return read_stored_json(text, default=...) is not ...
+
+
 def read_yaml(source: bytes | str, name: str) -> Any:
     from synedre.strict_yaml import load  # PyYAML is slow to import, and most commands read none.
 

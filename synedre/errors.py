@@ -69,6 +69,11 @@ class Problems:
     def add(self, field: str, message: str) -> None:
         self.found.append({"field": field, "message": message})
 
+    @property
+    def is_full(self) -> bool:
+        """Further problems are only counted."""
+        return len(self.found) >= self.MOST_REPORTED
+
     def raise_if_any(self) -> None:
         if self.found:
             raise self.as_refusal()

@@ -1,8 +1,9 @@
-"""Compares the legacy tables with what the models need."""
+"""Compares the database with what the models need."""
 
 from collections.abc import Iterator
 
 from django.db import connection
+from django.db.migrations.executor import MigrationExecutor
 
 from synedre import db
 from synedre.doctor import Finding, Level
@@ -17,6 +18,9 @@ _INDEXES = """
 
 
 def schema_findings() -> Iterator[Finding]:
+    executor = MigrationExecutor(connection)
+    if pending := executor.migration_plan(executor.loader.graph.leaf_nodes()):
+        yield Finding("pending_migrations", f"Migrations that are not applied: {len(pending)}.", "synedre migrate")
     for model in legacy_models():
         if present := existing_columns(model):
             yield from _missing_columns(model, present)
@@ -30,6 +34,8 @@ def _missing_columns(model: type[LegacyModel], present: set[str]) -> Iterator[Fi
     for name, field in columns(model).items():
         if name not in present:
             definition, params = editor.column_sql(model, field)
+            if not field.has_db_default():  # The rows that exist have no value for it.
+                definition = definition.replace(" NOT NULL", "")
             sql = f"ALTER TABLE {full_name(model)} ADD COLUMN {name} {definition};"
             yield Finding(
                 "missing_column",

@@ -2,6 +2,7 @@
 
 import os
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from psycopg import ProgrammingError
 from psycopg.conninfo import conninfo_to_dict
@@ -47,6 +48,13 @@ def _database(url: str) -> dict[str, Any]:
     }
 
 
+def _time_zone(name: str) -> str:
+    try:
+        return ZoneInfo(name).key
+    except (LookupError, ValueError, OSError):
+        raise invalid("SYNEDRE_TIME_ZONE", f"Expected a name such as Europe/Paris, not {name[:80]!r}.") from None
+
+
 DEBUG = False
 DATABASES = {"default": _database(Home.current().database_url)}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
@@ -60,7 +68,7 @@ INSTALLED_APPS = [
 ]
 
 USE_TZ = True
-TIME_ZONE = os.environ.get("SYNEDRE_TIME_ZONE") or "UTC"
+TIME_ZONE = _time_zone(os.environ.get("SYNEDRE_TIME_ZONE") or "UTC")
 LANGUAGE_CODE = "en"
 
 # pgtrigger's migrations do not work on unmanaged models.

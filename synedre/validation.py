@@ -2,17 +2,21 @@
 
 import re
 from collections.abc import Collection, Mapping
+from datetime import datetime
 from difflib import get_close_matches
 from functools import cache
 from typing import Any, TypeAlias
 
 from django.core.exceptions import ValidationError
 from django.db import models
+from django.utils import timezone
 
+from synedre.documents import is_json
 from synedre.errors import Problems
 
 MAX_TEXT_LENGTH = 200_000
 MAX_ID = 2**31 - 1
+YEARS = range(1900, 9000)  # Far enough from the calendar's ends to be shown in any time zone.
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _BOOLEANS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
@@ -51,7 +55,9 @@ def clean_columns(
             except ValidationError as error:
                 problems.add(prefix + key, " ".join(error.messages))
         elif key not in others:
-            problems.add(f"{prefix}{key}"[:200], _unknown_field(str(key), [*allowed, *others]))
+            # Looking for a close name is slow, and nobody will read the thousandth.
+            message = "" if problems.is_full else _unknown_field(str(key), [*allowed, *others])
+            problems.add(f"{prefix}{key}"[:200], message)
     return cleaned
 
 
@@ -65,17 +71,35 @@ def clean_value(field: AnyField, raw: Any) -> Any:
         return None
     if isinstance(field, models.CharField | models.TextField):
         check_text(raw)
-    elif isinstance(field, models.BooleanField):
-        raw = _BOOLEANS.get(str(raw).lower(), raw)
-    elif isinstance(raw, bool | list | dict):
-        raise ValidationError(f"Expected a number or a date, not {_json_type(raw)}.")
-    elif isinstance(raw, int | float):
-        raw = str(raw).removesuffix(".0")  # As text, 1.5 is refused where an integer is due, not truncated.
-    if field.is_relation:
+    elif field.is_relation:
         return clean_id(raw)
+    else:
+        raw = _scalar(field, raw)
     if field.choices and raw not in (choices := [choice for choice, _ in field.flatchoices]):
         raise ValidationError(f"{str(raw)[:80]!r} is not one of: {', '.join(choices)}.")
     return field.clean(raw, None)
+
+
+def _scalar(field: AnyField, raw: Any) -> Any:
+    if isinstance(raw, str):
+        check_text(raw, max_length=100)  # Django's own message would repeat all of it.
+    if isinstance(raw, list | dict) or (isinstance(raw, bool) and not isinstance(field, models.BooleanField)):
+        raise ValidationError(f"This field can't hold {_json_type(raw)}.")
+    if isinstance(field, models.BooleanField):
+        return _BOOLEANS.get(str(raw).lower(), raw)
+    if isinstance(raw, int | float):
+        raw = str(raw).removesuffix(".0")  # As text, 1.5 is refused where an integer is due, not truncated.
+    if isinstance(field, models.DateTimeField):
+        moment: datetime = field.to_python(raw)
+        if moment.year not in YEARS:
+            raise ValidationError(f"Expected a year from {YEARS[0]} to {YEARS[-1]}.")
+        return timezone.make_aware(moment) if timezone.is_naive(moment) else moment
+    return raw
+
+
+def validate_json(text: str) -> None:
+    if not is_json(text):
+        raise ValidationError('Expected text that holds JSON, such as {"branch": "main"}.')
 
 
 def check_text(raw: Any, max_length: int = MAX_TEXT_LENGTH) -> None:

@@ -31,7 +31,8 @@ class LockVerbs:
     @verb(CHANTIER)
     def force_claim(self, chantier: str) -> Outcome:
         """Take the lock from whichever session of your kind holds it."""
-        return Outcome(locks.force_claim(chantier), f"This session holds the lock on {chantier}.")
+        taken = locks.force_claim(chantier)
+        return Outcome(taken, f"This session holds the lock on {chantier}." if taken["owner"] else "Locks are off.")
 
     @verb(CHANTIER)
     def heartbeat(self, chantier: str) -> Outcome:

@@ -165,7 +165,7 @@ class Node(Stamped):
     def _clean(self, names: Collection[str]) -> None:
         problems = Problems()
         for field in self._meta.concrete_fields:
-            if field.attname in names:
+            if field.attname in names and not hasattr(getattr(self, field.attname), "resolve_expression"):
                 try:
                     setattr(self, field.attname, clean_value(field, getattr(self, field.attname)))
                 except ValidationError as error:

@@ -13,6 +13,7 @@ from chantiers.models.node import NOT_NEGATIVE, Node
 from chantiers.rules import validate_codename
 from chantiers.vocabulary import FINISHED, Priority, Status
 from synedre.legacy import one_of
+from synedre.validation import validate_json
 
 
 class Travail(Node):
@@ -26,7 +27,7 @@ class Travail(Node):
     blockers = models.TextField(_("blockers"), **OPTIONAL)
     notes = models.TextField(_("notes"), **OPTIONAL)
     # Text, not JSONField: adopted rows hold unreadable JSON, which must be kept as it is.
-    context_json = models.TextField(_("context"), **OPTIONAL)
+    context_json = models.TextField(_("context"), validators=[validate_json], **OPTIONAL)
     decisions_json = models.TextField(_("decisions"), **OPTIONAL)
     discoveries_json = models.TextField(_("discoveries"), **OPTIONAL)
     agent_codename = models.CharField(_("agent"), max_length=64, **OPTIONAL)

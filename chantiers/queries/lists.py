@@ -7,7 +7,7 @@ from typing import TypeVar
 from django.db.models import Q, QuerySet
 
 from chantiers.models import Chantier, JournalEntry, Node, Tache, Travail
-from chantiers.queries.lookups import get_chantier
+from chantiers.queries.lookups import get_chantier, get_travail
 from chantiers.vocabulary import FINISHED
 from synedre.errors import Problems
 from synedre.listing import DEFAULT_LIMIT, Listing, page, record
@@ -64,7 +64,7 @@ def taches(
     if chantier is not None:
         found = found.filter(travail__chantier=get_chantier(chantier))
     if id_travail is not None:
-        found = found.filter(travail_id=id_travail)
+        found = found.filter(travail=get_travail(id_travail))
     if assignee:
         found = found.filter(assignee_codename=assignee)
     if search:

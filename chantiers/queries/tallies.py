@@ -12,31 +12,32 @@ def words(vocabulary: tuple[str, ...]) -> str:
     return "(" + ", ".join(f"'{word}'" for word in vocabulary) + ")"
 
 
-# Conditions on the aliases `travail` and `chantier`: all children have ended, one at least is done, and a cascade
-# may move the parent.
-TRAVAIL_IS_COMPLETE = f"""
-    travail.status NOT IN {words(HELD)}
-    AND NOT EXISTS (SELECT FROM sy_chantier_tache child
-                    WHERE child.id_travail = travail.id_travail AND child.status NOT IN {words(FINISHED)} OFFSET 0)
-    AND EXISTS (SELECT FROM sy_chantier_tache child
-                WHERE child.id_travail = travail.id_travail AND child.status = 'done' OFFSET 0)
-"""
-CHANTIER_IS_COMPLETE = f"""
-    chantier.status NOT IN {words((*HELD, "test"))}
-    AND NOT EXISTS (SELECT FROM ps_ac_chantier_travail child
-                    WHERE child.id_chantier = chantier.id_chantier AND child.status NOT IN {words(FINISHED)} OFFSET 0)
-    AND EXISTS (SELECT FROM ps_ac_chantier_travail child
-                WHERE child.id_chantier = chantier.id_chantier AND child.status = 'done' OFFSET 0)
-"""
+def _complete(parent: str, children: str, unmoved: tuple[str, ...], fence: str = "") -> str:
+    """All children have ended, one at least is done, and a cascade may move the parent."""
+    under = f"SELECT FROM {children} child WHERE child.id_{parent} = {parent}.id_{parent}"
+    return f"""
+        {parent}.status NOT IN {words(unmoved)}
+        AND NOT EXISTS ({under} AND child.status NOT IN {words(FINISHED)} {fence})
+        AND EXISTS ({under} AND child.status = 'done' {fence})
+    """
+
+
+_TRAVAIL = ("travail", "sy_chantier_tache", HELD)
+_CHANTIER = ("chantier", "ps_ac_chantier_travail", (*HELD, "test"))
+_PROBE = "OFFSET 0"  # For one parent: an index look-up, where a whole table is better served by a join.
+
+# Conditions on the aliases `travail` and `chantier`.
+TRAVAIL_IS_COMPLETE = _complete(*_TRAVAIL)
+CHANTIER_IS_COMPLETE = _complete(*_CHANTIER)
 
 
 def travail_is_complete(id_travail: int) -> bool:
-    sql = f"SELECT {TRAVAIL_IS_COMPLETE} FROM ps_ac_chantier_travail travail WHERE id_travail = %s"
+    sql = f"SELECT {_complete(*_TRAVAIL, _PROBE)} FROM ps_ac_chantier_travail travail WHERE id_travail = %s"
     return bool(db.value(sql, [id_travail]))
 
 
 def chantier_is_complete(id_chantier: int) -> bool:
-    sql = f"SELECT {CHANTIER_IS_COMPLETE} FROM ps_ac_chantier chantier WHERE id_chantier = %s"
+    sql = f"SELECT {_complete(*_CHANTIER, _PROBE)} FROM ps_ac_chantier chantier WHERE id_chantier = %s"
     return bool(db.value(sql, [id_chantier]))
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from chantiers import graph, locking, rules
-from chantiers.models import ModelChoice, Tache, TacheDependency, Travail
+from chantiers.models import ModelChoice, Tache, TacheDependency, TacheTool, Travail
 from chantiers.queries import tallies
 from chantiers.queries.lookups import get_travail, locked_travail
 from chantiers.queries.team import unknown_agents
@@ -13,6 +13,7 @@ from chantiers.services.drafts import TACHE_FIELDS, Drafter, TacheDraft
 from chantiers.services.work import CreatedTravail, insert_travail
 from chantiers.vocabulary import FINISHED, Status, TacheStatus
 from synedre import db
+from synedre.documents import is_json
 from synedre.errors import Refusal, invalid
 from synedre.listing import Record, record
 from synedre.notices import warn
@@ -69,6 +70,9 @@ def _plan(paused: Travail, payload: Mapping[str, Any]) -> _Plan:
         lambda candidate: siblings.filter(codename=candidate).exists(),
     )
     values = {"codename": codename, **record(paused, (*_DEFAULTS, *_INHERITED)), **chosen}
+    if values["context_json"] and not is_json(values["context_json"]):
+        warn(f"The context_json of {paused.label} is not readable, so the bis does not copy it.")
+        values["context_json"] = None
     if not unknown_agents([paused.agent_codename]):
         values["agent_codename"] = paused.agent_codename
     bis = Travail(chantier_id=paused.chantier_id, resolves_travail_id=paused.pk, **values)
@@ -88,12 +92,14 @@ def _copy_open_taches(paused: Travail) -> list[TacheDraft]:
     originals = tallies.open_taches(travail_id=paused.pk).order_by("position", "pk")
     chosen = set(ModelChoice.objects.filter(tache__in=originals).values_list("tache_id", flat=True))
     drafts = {}
-    for original in originals.prefetch_related("skills", "tools__tool"):
+    for original in originals.prefetch_related("skills"):
         copy = Tache(**record(original, TACHE_FIELDS))
         if original.pk not in chosen:
             copy.recommended_model = None
-        skills = [link.skill_name for link in original.skills.all()]
-        drafts[original.pk] = TacheDraft(copy, skills, list({link.tool.slug: None for link in original.tools.all()}))
+        drafts[original.pk] = TacheDraft(copy, [link.skill_name for link in original.skills.all()])
+    tools = TacheTool.objects.filter(tache__in=originals).order_by("position")
+    for id_tache, slug in dict.fromkeys(tools.values_list("tache_id", "tool__slug")):
+        drafts[id_tache].tools.append(slug)
     index = {key: position for position, key in enumerate(drafts)}
     links = TacheDependency.objects.filter(blocked__in=originals).exclude(blocker__status=TacheStatus.DONE)
     for blocked, blocker in links.order_by("pk").values_list("blocked_id", "blocker_id"):

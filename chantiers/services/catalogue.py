@@ -17,25 +17,29 @@ from synedre.validation import clean_text
 def attach(id_chantier: int, drafts: Sequence[TacheDraft]) -> None:
     skills = _known_skills({name for draft in drafts for name in draft.skills})
     tools = _known_tools({name for draft in drafts for name in draft.tools}, id_chantier)
-    TacheSkill.objects.bulk_create(
+    skill_links = [
         TacheSkill(tache=draft.tache, skill_name=name, position=position)
         for draft in drafts
         for position, name in enumerate(draft.skills)
         if name in skills
-    )
-    TacheTool.objects.bulk_create(
+    ]
+    tool_links = [
         TacheTool(tache=draft.tache, tool_id=tools[name], position=position)
         for draft in drafts
         for position, name in enumerate(draft.tools)
         if name in tools
-    )
-    proposals = Proposal.objects.bulk_create(
-        Proposal(tache=draft.tache, kind=kind, name=name, proposed_by=current_actor().name)
+    ]
+    proposer = current_actor().name
+    proposals = [
+        Proposal(tache=draft.tache, kind=kind, name=name, proposed_by=proposer)
         for draft in drafts
         for kind, names, known in (("skill", draft.skills, skills), ("tool", draft.tools, tools))
         for name in names
         if name not in known
-    )
+    ]
+    db.insert_all(TacheSkill, skill_links)
+    db.insert_all(TacheTool, tool_links)
+    db.insert_all(Proposal, proposals)
     for kind, name in dict.fromkeys((proposal.kind, proposal.name) for proposal in proposals):
         warn(f"Unknown {kind} {name!r}: it is proposed, and will be attached once an operator accepts it.")
 

@@ -1,6 +1,6 @@
 """Turns payloads into unsaved rows, gathering every problem on the way."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -14,7 +14,8 @@ from synedre.errors import Problems
 from synedre.validation import clean_columns, clean_id, clean_list, clean_text, is_object
 
 MAX_TACHES = 1000
-MAX_NAMES = 50  # Of skills, tools, blockers or team members.
+MAX_NAMES = 50  # Of a tache's skills or tools, or of a team's members.
+MAX_LINKS = 10_000  # Of the skills, tools and `after` entries in one list of taches.
 
 TRAVAIL_FIELDS = (
     *("codename", "title", "priority", "current_phase", "current_task", "next_action", "notes", "context_json"),
@@ -57,7 +58,7 @@ class Drafter:
     def taches(self, data: Any, path: str, *, assigned: bool = False) -> list[TacheDraft]:
         if data is None or data == []:
             self.problems.add(path, "At least one tache is required.")
-        drafts = []
+        drafts, links = [], 0
         for index, item in enumerate(clean_list(path, data, self.problems, most=MAX_TACHES)):
             draft = self.tache(item, f"{path}[{index}]", assigned=assigned, others=("after",))
             if _get(item, "position") is None:
@@ -66,6 +67,10 @@ class Drafter:
             if any(earlier >= index for earlier in draft.after):
                 self.problems.add(f"{path}[{index}].after", "Expected the indexes, from 0, of earlier taches.")
             drafts.append(draft)
+            links += len(draft.skills) + len(draft.tools) + len(draft.after)
+            if links > MAX_LINKS:
+                self.problems.add(path, f"The taches have more than {MAX_LINKS:,} skills, tools and `after` entries.")
+                break
         return drafts
 
     def team(self, data: Any, path: str) -> list[Assignment]:
@@ -128,4 +133,4 @@ def _join(path: str, key: str) -> str:
 
 
 def _get(data: Any, key: str) -> Any:
-    return data.get(key) if isinstance(data, dict) else None
+    return data.get(key) if isinstance(data, Mapping) else None

@@ -59,7 +59,8 @@ def context(reference: str | int) -> Record:
     if not acquisition["acquired"]:
         raise ChantierLockedError(chantier.codename, acquisition["owner"] or {})
     taches = lists.taches(chantier=chantier.pk)
-    return {**details.chantier(chantier), "open_taches": taches["items"], "lock": acquisition["owner"]}
+    shown = {"open_taches_total": taches["total"], "open_taches": taches["items"], "lock": acquisition["owner"]}
+    return details.chantier(chantier) | shown
 
 
 def acquire(reference: str | int) -> Acquisition:

@@ -8,13 +8,14 @@ the journal, and is what lets an operator close a travail past its QA gate.
 from collections.abc import Mapping
 from typing import Any, TypeVar
 
-from chantiers import estimates, journal, locking
+from chantiers import cascades, estimates, journal, locking
 from chantiers.models import Chantier, Event, Intent, Node, Tache, Travail
 from chantiers.queries.lookups import get_chantier, locked_chantier, locked_tache, locked_travail
 from chantiers.queries.team import has_qa_team
 from chantiers.services.permissions import EDITABLE, check_edit
 from chantiers.vocabulary import Status
 from synedre import db
+from synedre.actors import require_operator
 from synedre.errors import Problems, Refusal
 from synedre.validation import clean_columns, clean_text
 
@@ -80,6 +81,10 @@ def _apply(node: N, cleaned: Values, expected: Values | None, reason: str, inten
     for name, value in changed.items():
         setattr(node, name, value)
     node.save(cause=reason, intent=intent)
+    # A parent that was finished already, as raw SQL or a bis can leave it, starts no cascade of its own.
+    if Intent.CANCEL_OPEN in intent and node.is_finished and isinstance(node, Chantier | Travail):
+        require_operator("cancel the work under a finished parent")
+        cascades.cancel_open_work(node)
     return node
 
 

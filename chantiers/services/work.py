@@ -11,7 +11,6 @@ from chantiers.services.drafts import Drafter, TacheDraft
 from chantiers.vocabulary import TacheStatus
 from synedre import db
 from synedre.actors import require_operator
-from synedre.errors import invalid
 from synedre.validation import clean_columns
 
 _OPERATOR_KEYS = ("current_phase", "resolves_travail_id")
@@ -28,7 +27,7 @@ def create_travail(chantier: str | int, payload: Mapping[str, Any], *, cause: st
     drafter = Drafter()
     links = ("depends_on_travail_id", "resolves_travail_id")
     travail = drafter.travail(payload, "", also=links, others=("taches", "depends_on"))
-    drafts = drafter.taches(payload["taches"], "taches") if payload.get("taches") else []
+    drafts = drafter.taches(payload["taches"], "taches") if payload.get("taches") not in (None, []) else []
     blockers = drafter.ids(payload.get("depends_on"), "depends_on")
     drafter.finish()
     for key in _OPERATOR_KEYS:
@@ -65,8 +64,6 @@ def insert_travail(
     travail: Travail, drafts: Sequence[TacheDraft], blockers: Sequence[int] = (), *, cause: str = ""
 ) -> CreatedTravail:
     """Store checked drafts. The caller holds the chantier's lock and, for a bis, the graph's."""
-    if Travail.objects.filter(chantier_id=travail.chantier_id, codename=travail.codename).exists():
-        raise invalid("codename", f"The chantier already has a travail named {travail.codename!r}.")
     travail.save(cause=cause)
     for blocker in filter(None, (*blockers, travail.depends_on_travail_id)):
         graph.check_travail_edge(travail.pk if travail.resolves_travail_id else None, blocker)
@@ -82,14 +79,13 @@ def insert_taches(travail: Travail, drafts: Sequence[TacheDraft], *, cause: str 
         tache.travail = travail
         tache.date_add = travail.date_add  # One age for all, so that the queue takes them by position.
         estimates.recommend(tache)
-    Tache.objects.bulk_create(taches)
+    db.insert_all(Tache, taches)
     ids = [tache.pk for tache in taches]
     journal.record(
         Event.CREATED, "tache", ids, id_chantier=travail.chantier_id, after=TacheStatus.TODO.value, cause=cause
     )
     estimates.remember_choices(tache for tache in taches if tache.model_was_chosen)
-    TacheDependency.objects.bulk_create(
-        TacheDependency(blocked=draft.tache, blocker=taches[earlier]) for draft in drafts for earlier in draft.after
-    )
+    waits = (TacheDependency(blocked=draft.tache, blocker=taches[one]) for draft in drafts for one in draft.after)
+    db.insert_all(TacheDependency, waits)
     catalogue.attach(travail.chantier_id, drafts)
     return ids

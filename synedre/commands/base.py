@@ -10,7 +10,7 @@ from typing import Any, NoReturn, TypeVar
 
 from django.core.management.base import BaseCommand, CommandParser
 from django.core.serializers.json import DjangoJSONEncoder
-from django.db import ProgrammingError
+from django.db import DatabaseError
 from psycopg.errors import UndefinedColumn, UndefinedTable
 
 from synedre import db
@@ -55,7 +55,9 @@ def reporting_refusals(*, as_json: bool) -> Iterator[None]:
         _report(refusal, as_json)
     except db.CONNECTION_ERRORS as error:
         _report(db.unreachable(error), as_json)
-    except ProgrammingError as error:
+    except DatabaseError as error:
+        if refused := db.as_refusal(error):
+            _report(refused, as_json)
         if not isinstance(error.__cause__, UndefinedTable | UndefinedColumn):
             raise
         reason = error.__cause__.diag.message_primary
@@ -141,7 +143,8 @@ class VerbCommand(_LedgerCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         verbs = parser.add_subparsers(metavar="VERB", required=True, parser_class=_Parser)
         for name, method in self.verbs().items():
-            self.bind(verbs.add_parser(name, help=method.__doc__, description=method.__doc__), method)
+            described = verbs.add_parser(name, help=method.__doc__, description=method.__doc__, allow_abbrev=False)
+            self.bind(described, method)
 
     def run_from_argv(self, argv: list[str]) -> None:
         words, verbs = argv[2:], self.verbs()

@@ -29,10 +29,11 @@ class Command(LockVerbs, VerbCommand):
     @verb(JSON_FILE, arg("--start", action="store_true", help="move it to dev at once"))
     def create_with_skeleton(self, json_file: str | None, start: bool) -> Outcome:
         """Create a chantier with its first travail and taches, from a JSON file or stdin."""
-        created = create_from_payload(read_payload(json_file), start=start)
-        key = created["id_chantier"]
-        text = f"Created chantier {key}, with {_contents(created['id_travail'], created['id_taches'])}."
-        return Outcome(created, text if start else f"{text}\nStart it with `synedre chantier start {key}`.")
+        payload = read_payload(json_file)
+        created = create_from_payload(payload, start=start)
+        name = payload["codename"].strip()
+        text = f"Created chantier {name}, with {_contents(created['id_travail'], created['id_taches'])}."
+        return Outcome(created, text if start else f"{text}\nStart it with `synedre chantier start {name}`.")
 
     @verb(*FILTERS, *PAGING)
     def list_(self, **filters: Any) -> Outcome:

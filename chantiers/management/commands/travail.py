@@ -25,7 +25,8 @@ class Command(VerbCommand):
     def show(self, id_travail: int) -> Outcome:
         """Show a travail with its taches, decisions and discoveries."""
         found = details.travail(get_travail(id_travail))
-        return Outcome(found, sheet(found | {"decisions_json": None, "discoveries_json": None}))
+        in_full = {name: "\n\n".join(map(sheet, found[name])) for name in ("decisions", "discoveries")}
+        return Outcome(found, sheet(found | in_full | {"decisions_json": None, "discoveries_json": None}))
 
     @verb(ID_TRAVAIL, SET, CANCEL_OPEN, REASON)
     def update(self, id_travail: int, pairs: list[str], cancel_open: bool, reason: str) -> Outcome:

@@ -39,5 +39,5 @@ def _has_problem(findings: Iterable[Finding]) -> bool:
 
 
 def _describe(finding: Finding) -> str:
-    remedy = f"\n    {finding.remedy}" if finding.remedy else ""
+    remedy = "".join(f"\n    {line}" for line in finding.remedy.splitlines())
     return f"{finding.level.capitalize()}: {finding.message}{remedy}"

@@ -1,0 +1,57 @@
+"""Work that a cascade should have moved. Each query reads its tables once, with or without indexes."""
+
+from chantiers.queries.tallies import CHANTIER_IS_COMPLETE, TRAVAIL_IS_COMPLETE, words
+from chantiers.vocabulary import DISCOVERY_PHASE, FINISHED, VALIDATION_ROLES
+
+
+def _reopened_by_hand(parent: str, children: str) -> str:
+    """Someone took the parent back, and nothing under it has changed since."""
+    return f"""
+        SELECT entry.entity_id FROM chantiers_journalentry entry
+        WHERE entry.entity = '{parent}' AND entry.event = 'status' AND entry.before IN {words((*FINISHED, "test"))}
+          AND entry.cause NOT LIKE 'cascade from %'
+          AND NOT EXISTS (SELECT FROM {children} child
+                          WHERE child.id_{parent} = entry.entity_id AND child.date_upd > entry.at)
+    """
+
+
+_AT_QA_GATE = f"""
+    SELECT id_travail FROM chantiers_qarun JOIN ps_ac_chantier_travail USING (id_travail)
+    JOIN sy_chantier_agent member USING (id_chantier)
+    WHERE member.role IN {words(VALIDATION_ROLES)} AND member.date_unassigned IS NULL
+      AND chantiers_qarun.status = 'pending'
+"""
+
+STUCK_TRAVAUX = f"""
+    SELECT id_travail FROM ps_ac_chantier_travail travail WHERE {TRAVAIL_IS_COMPLETE}
+    EXCEPT {_AT_QA_GATE}
+    EXCEPT {_reopened_by_hand("travail", "sy_chantier_tache")}
+"""
+
+STUCK_CHANTIERS = f"""
+    SELECT id_chantier FROM ps_ac_chantier chantier WHERE {CHANTIER_IS_COMPLETE}
+    INTERSECT SELECT id_chantier FROM ps_ac_chantier_travail
+              WHERE status = 'done' AND current_phase IS DISTINCT FROM '{DISCOVERY_PHASE}'
+    EXCEPT {_reopened_by_hand("chantier", "ps_ac_chantier_travail")}
+"""
+
+# A travail that was closed once, then reopened and paused again, owes nothing to its old bis.
+UNRESOLVED_BIS = """
+    SELECT bis.id_travail FROM ps_ac_chantier_travail bis
+    JOIN ps_ac_chantier_travail paused
+      ON paused.id_travail = bis.resolves_travail_id AND paused.id_chantier = bis.id_chantier
+    WHERE bis.status = 'done' AND paused.status = 'paused'
+      AND NOT EXISTS (SELECT FROM chantiers_journalentry entry
+                      WHERE entry.entity = 'travail' AND entry.entity_id = paused.id_travail
+                        AND entry.event = 'status' AND entry.before = 'done')
+"""
+
+TRAVAUX_OVER_OPEN_WORK = f"""
+    SELECT id_travail, status FROM ps_ac_chantier_travail WHERE status IN {words(FINISHED)}
+    AND id_travail IN (SELECT id_travail FROM sy_chantier_tache WHERE status NOT IN {words(FINISHED)})
+"""
+
+CHANTIERS_OVER_OPEN_WORK = f"""
+    SELECT id_chantier, status FROM ps_ac_chantier WHERE status IN {words(FINISHED)}
+    AND id_chantier IN (SELECT id_chantier FROM ps_ac_chantier_travail WHERE status NOT IN {words(FINISHED)})
+"""
