@@ -22,10 +22,12 @@ SHAPES = {
         "long chains: in each travail, 100 taches that wait for one another",
         100,
         5,
-        ("""
+        (
+            """
             INSERT INTO sy_tache_dep (id_tache_blocked, id_tache_blocker)
             SELECT id_tache, id_tache - 1 FROM sy_chantier_tache WHERE position > 0
-        """,),
+        """,
+        ),
     ),
     "blocked": Shape(
         "a queue that is mostly blocked: the oldest 90% wait for a paused travail",
@@ -63,13 +65,14 @@ _FILL = (
                  chantiers_note, chantiers_modelchoice, chantiers_qarun, synedre_job RESTART IDENTITY CASCADE
     """,
     """
-        INSERT INTO ps_ac_chantier (codename, title, status, mission_letter)
-        SELECT 'chantier-' || n, 'Chantier ' || n, 'dev', repeat('Ship what was promised. ', 40)
+        INSERT INTO ps_ac_chantier (codename, title, status, mission_letter, preprod_test_plan, ship_command)
+        SELECT 'chantier-' || n, 'Chantier ' || n, 'dev', repeat('Ship what was promised. ', 40), 'Look.', './ship'
         FROM generate_series(1, ({travaux} - 1) / {per_chantier} + 1) n
     """,
     """
         INSERT INTO ps_ac_chantier_travail (id_chantier, codename, title, status)
-        SELECT (n - 1) / {per_chantier} + 1, 'travail-' || n, 'Travail ' || n, 'dev' FROM generate_series(1, {travaux}) n
+        SELECT (n - 1) / {per_chantier} + 1, 'travail-' || n, 'Travail ' || n, 'dev'
+        FROM generate_series(1, {travaux}) n
     """,
     """
         INSERT INTO sy_chantier_tache (id_travail, title, description, assignee_codename, position, estimated_tokens,
@@ -82,8 +85,10 @@ _FILL = (
         FROM generate_series(0, {size} - 1) n
     """,
     """
-        INSERT INTO chantiers_journalentry (actor, actor_kind, id_chantier, entity, entity_id, event, before, after, cause)
-        SELECT 'orchestrator', 'agent', (id_travail - 1) / {per_chantier} + 1, 'tache', id_tache, 'created', '', 'todo', ''
+        INSERT INTO chantiers_journalentry (actor, actor_kind, id_chantier, entity, entity_id, event,
+                                            before, after, cause)
+        SELECT 'orchestrator', 'agent', (id_travail - 1) / {per_chantier} + 1, 'tache', id_tache, 'created',
+               '', 'todo', ''
         FROM sy_chantier_tache
     """,
 )

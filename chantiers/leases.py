@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from chantiers import tokens
 from chantiers.models import Claim
+from continuity import services as continuity
 from synedre import db
 from synedre.actors import Actor
 
@@ -91,9 +92,7 @@ def revoke(id_tache: int, reason: str) -> None:
 
 def cancel_handover(lease: Lease, reason: str) -> None:
     if lease.id_handover:
-        from continuity import services  # It brings Redis's client, which most commands never need.
-
-        services.cancel(lease.id_handover, reason=reason)
+        continuity.cancel(lease.id_handover, reason=reason)
 
 
 def renew_session(holder: Actor) -> int:

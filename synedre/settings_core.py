@@ -27,7 +27,9 @@ def _database(url: str) -> dict[str, Any]:
         raise invalid("DATABASE_URL", "Expected postgresql://USER:PASSWORD@HOST:PORT/DATABASE.") from None
     if "dbname" not in options:
         raise invalid("DATABASE_URL", "The URL names no database.")
-    session = f"-c search_path={PRODUCT_SCHEMA},{LEGACY_SCHEMA},public -c TimeZone=UTC -c jit=off"
+    # A plan prepared while a table was empty would go on scanning it as it fills, unless indexes always win.
+    planner = "-c jit=off -c enable_seqscan=off"
+    session = f"-c search_path={PRODUCT_SCHEMA},{LEGACY_SCHEMA},public -c TimeZone=UTC {planner}"
     return {
         "ENGINE": "django.db.backends.postgresql",
         "NAME": options.pop("dbname"),

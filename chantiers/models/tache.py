@@ -57,7 +57,10 @@ class Tache(Node):
             models.Index(fields=["travail"], condition=~Q(status__in=FINISHED), name="tache_open"),
             # The ready queue, in its order.
             models.Index(
-                fields=["priority", "date_add", "position", "id_tache"], condition=Q(status="todo"), name="tache_queue"
+                fields=["priority", "date_add", "position", "id_tache"],
+                include=["travail", "assignee_codename"],
+                condition=Q(status="todo"),
+                name="tache_queue",
             ),
             # The history that estimates are drawn from.
             models.Index(

@@ -1,6 +1,7 @@
 """From what a user typed to a row, or a refusal. The `locked_` ones need a transaction."""
 
 import re
+from functools import cache
 from typing import TypeVar
 
 from django.db import models
@@ -8,7 +9,7 @@ from django.db import models
 from chantiers import locking
 from chantiers.models import Agent, Chantier, Tache, Travail
 from synedre.errors import Refusal, not_found
-from synedre.validation import MAX_ID, is_storable
+from synedre.validation import MAX_ID, columns, is_storable
 
 M = TypeVar("M", bound=models.Model)
 
@@ -68,7 +69,7 @@ def locked_tache(id_tache: int) -> Tache:
 
 
 def by_id(model: type[M], key: int) -> M:
-    found = list(model._default_manager.filter(pk=key).order_by()) if 0 <= key <= MAX_ID else []
+    found = list(model._default_manager.raw(_select_by_key(model), [key])) if 0 <= key <= MAX_ID else []
     if not found:
         raise not_found(f"There is no {model._meta.model_name} {key}.")
     return found[0]
@@ -76,3 +77,10 @@ def by_id(model: type[M], key: int) -> M:
 
 def no_such_agent(codename: str | None) -> str:
     return f"There is no agent {str(codename)[:80]!r}. See `synedre agent list`."
+
+
+@cache
+def _select_by_key(model: type[models.Model]) -> str:
+    """Written once: the ORM takes longer to compile this query than PostgreSQL takes to run it."""
+    names = ", ".join(f'"{name}"' for name in columns(model))
+    return f"SELECT {names} FROM {model._meta.db_table} WHERE {model._meta.pk.column} = %s"

@@ -1,13 +1,12 @@
 """Hands out work: abandoned work first, then the head of the ready queue."""
 
-from typing import Any
-
 from chantiers import journal, leases, locking, tokens
 from chantiers.leases import Lease
 from chantiers.models import ClaimsStop, Event, Intent, Tache
 from chantiers.queries import brief, claims, locks, ready
 from chantiers.queries.lookups import get_chantier, get_tache, get_travail
-from chantiers.queries.ready import Asker
+from chantiers.queries.ready import Asker, Candidate
+from chantiers.services import takeover
 from chantiers.vocabulary import Status, TacheStatus
 from synedre import db
 from synedre.actors import current_actor, require_operator
@@ -17,9 +16,6 @@ from synedre.validation import clean_text
 
 DEFAULT_TTL = 30 * 60
 MAX_TTL = 30 * 24 * 3600
-
-# Enough that sessions which queue for one chantier's lock each still find one of theirs free.
-_CANDIDATES = 32
 
 _OUTLOOK = f"""
     SELECT EXISTS (SELECT FROM chantiers_claimsstop), {locks.TABLE_EXISTS},
@@ -59,16 +55,13 @@ def claim(
         return _nothing(asker, Refusal("CLAIMS_STOPPED", "An operator has stopped all new claims."))
     obstacle = None
     if may_take_over:
-        from chantiers.services import takeover  # It brings Redis's client, which most claims never need.
-
         try:
             if lease := takeover.take_over(asker, token, ttl):
                 return _answer(token, lease, get_tache(lease.id_tache))
         except Refusal as refusal:  # The bus is away. Other work is still handed out.
             obstacle = refusal
-    while candidates := ready.first(asker, _CANDIDATES):
-        if taken := _take_one(asker, candidates, token, ttl):
-            return _answer(token, *taken)
+    if taken := _take_next(asker, token, ttl):
+        return _answer(token, *taken)
     return _nothing(asker, obstacle or _why_empty(asker))
 
 
@@ -90,21 +83,26 @@ def resume_claims() -> None:
         journal.record(Event.OVERRIDE, "ledger", None, after="claims resumed")
 
 
-@db.atomic()
-def _take_one(asker: Asker, candidates: list[tuple[Any, ...]], token: str, ttl: int) -> tuple[Lease, Tache] | None:
-    """Lock the first candidate's chantier, and take whichever of its candidates is still ready."""
-    id_chantier = candidates[0][1]
-    locking.lock_chantier(id_chantier)
-    found = ready.first_among(asker, [id_tache for id_tache, parent in candidates if parent == id_chantier])
-    if found is None:
-        return None
-    tache = get_tache(found["id_tache"])
-    if found["has_claim"]:
+def _take_next(asker: Asker, token: str, ttl: int) -> tuple[Lease, Tache] | None:
+    """Pick a candidate unlocked, lock its chantier, and look again: another session may have come first."""
+    candidate: Candidate | None = None
+    while candidate := candidate or ready.first(asker):
+        with db.atomic():
+            locked = locking.lock_chantier(candidate.id_chantier)
+            candidate = ready.first_from(asker, candidate.id_tache)
+            if candidate and candidate.id_chantier == locked:
+                return _take(candidate, token, ttl)
+    return None
+
+
+def _take(candidate: Candidate, token: str, ttl: int) -> tuple[Lease, Tache]:
+    tache, holder = get_tache(candidate.id_tache), current_actor()
+    if candidate.has_claim:
         leases.revoke(tache.pk, f"Obsolete: {tache.label} was put back in the queue.")
-    tache.move(TacheStatus.DOING, cause=f"claimed by session {asker.session}", intent=Intent.BY_CLAIM)
-    if found["travail_status"] == Status.PLANNING:
+    tache.move(TacheStatus.DOING, cause=f"claimed by session {holder.session}", intent=Intent.BY_CLAIM)
+    if candidate.travail_status == Status.PLANNING:
         get_travail(tache.travail_id).move(Status.DEV, cause=f"cascade from {tache.label}")
-    return leases.begin(tache.pk, id_chantier, current_actor(), token, ttl), tache
+    return leases.begin(tache.pk, candidate.id_chantier, holder, token, ttl), tache
 
 
 def _answer(token: str, lease: Lease, tache: Tache) -> Record:

@@ -8,7 +8,7 @@ from chantiers import leases, locking, tokens
 from chantiers.leases import Lease
 from chantiers.models import Claim, Intent, Note, Tache
 from chantiers.queries.lookups import get_tache
-from chantiers.services import records
+from chantiers.services import records, takeover
 from chantiers.vocabulary import TacheStatus
 from continuity import spend
 from synedre import db
@@ -124,8 +124,6 @@ def complete(lease: Lease, evidence: str, figures: Mapping[str, Any]) -> None:
     vars(tache).update(figures)
     tache.move(TacheStatus.DONE, cause=f"finished by session {lease.session}", intent=Intent.BY_CLAIM)
     if lease.id_handover:
-        from chantiers.services import takeover  # It brings Redis's client, which most finishes never need.
-
         takeover.conclude(lease, lease.id_handover, evidence, tache.actual_tokens)
 
 

@@ -112,6 +112,15 @@ def test_pages_follow_each_other_and_give_the_total():
     assert claimed_id(chantier=other.chantier.codename) == other.tache.pk
 
 
+def test_ready_work_is_found_behind_a_long_blocked_head(monkeypatch):
+    monkeypatch.setattr(ready, "HEAD", 2)
+    first, waiting, last = build(), build(taches=9, start=False), build(taches=2)
+    expected = [tache.pk for tache in first.taches + last.taches]
+    assert ready_ids() == expected
+    assert ready_ids(chantier=waiting.chantier.pk) == []
+    assert [claimed_id() for _ in range(4)] == [*expected, None]
+
+
 def test_a_long_queue_is_not_counted(monkeypatch):
     monkeypatch.setattr(ready, "MOST_COUNTED", 3)
     build(taches=4)
