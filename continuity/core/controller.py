@@ -116,7 +116,8 @@ class Controller:
         handover = self.get(ref.id if isinstance(ref, Handover) else ref)
         if key is None:  # A handover can stop more than once, and each stop has its own re-arming.
             key = f"rearm:{handover.last.time['epoch']}:{sum(step.kind is StepKind.STOP for step in handover.steps)}"
-        return self._recorder.commit(handover, StepKind.REARM, key, {}, rule)
+        operation = handover, StepKind.REARM, key
+        return self._recorder.replay(*operation, {}) or self._recorder.commit(*operation, {}, rule)
 
     def check_holder(self, handover_id: int, *, session: str) -> Handover:
         """Refuse a session that may not act on the work now."""

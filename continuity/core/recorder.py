@@ -57,6 +57,10 @@ class Recorder:
                 raise refusal or _inconsistent(handover)
             handover = current
 
+    def replay(self, handover: Handover, kind: StepKind, key: str, request: Facts) -> Handover | None:
+        """The earlier result under this key, for a step whose rule must not run on a replay or a conflict."""
+        return self._replay(*_bind(key, kind, handover, request))
+
     def observe(self, handover: Handover, kind: StepKind, facts: Facts) -> Handover:
         """Store what was seen on the bus, unless someone else moved the handover. Either way, return it as it is."""
         key, input_digest = _bind(secrets.token_hex(16), kind, handover, facts)

@@ -20,6 +20,9 @@ class Amount(NamedTuple):
     dollars: Decimal
     tokens: int
 
+    def measures(self) -> dict[str, Decimal | int]:
+        return self._asdict()
+
 
 DEFAULT_CEILINGS = {
     Account.Scope.JOB.value: Amount(attempts=10, dollars=Decimal(5), tokens=2_000_000),
@@ -72,9 +75,11 @@ def ceiling(account: Account) -> Amount:
 
 def shortfall(account: Account, asked: Amount) -> str | None:
     """Why the account can't afford this, if it can't."""
-    for measure, spent, more, limit in zip(Amount._fields, used(account), asked, ceiling(account), strict=True):
+    limits = ceiling(account).measures()
+    for measure, spent in used(account).measures().items():
+        more, limit = asked.measures()[measure], limits[measure]
         # An estimate of nothing does not get past a ceiling that is used up.
-        if Decimal(spent) + more > limit or 0 < limit == spent:
+        if spent + more > limit or 0 < limit == spent:
             unit = "" if measure == "dollars" else f" {measure}"
             standing = f"{figure(spent)} of {figure(limit)}{unit}"
             return f"The {account} has used {standing}, and the next attempt needs {figure(more)}."

@@ -150,7 +150,7 @@ def _charge(accounts: list[Account], amount: Amount) -> None:
         account.save(update_fields=Amount._fields)
 
 
-def _store_refusal(code: str, message: str, *, budget: str, **names: str) -> SpendRefusal:
+def _store_refusal(code: str, message: str, *, budget: str, **names: Any) -> SpendRefusal:
     defaults = {"budget": budget, "message": message}
     return SpendRefusal.objects.update_or_create(code=code, closed_at=None, **names, defaults=defaults)[0]
 

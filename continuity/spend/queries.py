@@ -15,13 +15,13 @@ def accounts(scope: str = Account.Scope.BUDGET) -> QuerySet[Account]:
 
 def usage(account: Account) -> Record:
     """Totals, ceilings, and how much of the nearest ceiling is used."""
-    spent, limits = used(account), ceiling(account)
-    shares = [int(100 * part / limit) if limit else 100 * bool(part) for part, limit in zip(spent, limits, strict=True)]
+    spent, limits = used(account).measures(), ceiling(account).measures()
+    shares = [int(100 * spent[name] // limit) if limit else 100 * bool(spent[name]) for name, limit in limits.items()]
     return {
         "scope": account.scope,
         "name": account.name,
-        **spent._asdict(),
-        **{f"max_{measure}": limit for measure, limit in limits._asdict().items()},
+        **spent,
+        **{f"max_{measure}": limit for measure, limit in limits.items()},
         "percent": max(shares),
     }
 

@@ -39,7 +39,7 @@ class CutBus(RedisBus):
 
 def interrupted(store, work="work", **cut):
     handovers = Controller(store, CutBus(**cut), timezone.now)
-    handover = intend(handovers, work)
+    handover = intend(handovers, work, key="accept")
     with refused("BUS_UNAVAILABLE"):
         handovers.deliver(handover)
     assert handovers.get(handover.id).last.kind is StepKind.CHECKPOINT
@@ -115,6 +115,8 @@ def test_a_changed_bus_stops_the_handover_until_an_operator_rearms_it(store, han
         handovers.deliver(handover.id)
     with acting_as(Actor.agent("bob")), refused("FORBIDDEN"):
         services.rearm(handover.id, store=store)
+    with refused("OPERATION_CONFLICT"):
+        handovers.rearm(handover.id, by="olive", key="accept")
     assert (handovers.get(handover.id), redis.get(IDENTITY)) == (stopped, identity)
 
     with acting_as(Actor.operator("olive")):
