@@ -24,8 +24,17 @@ async function refreshLiveParts() {
     const selection = getSelection();
     const selected = !selection.isCollapsed && part.contains(selection.anchorNode);
     const next = fresh.getElementById(part.id);
-    if (next && !selected && !part.querySelector(":focus-visible, .sy-button:hover")) part.replaceWith(next);
+    const busy = part.querySelector(":focus-visible, .sy-button:hover, [data-busy]");
+    if (next && !selected && !busy) replaceInPlace(part, next);
   }
+}
+
+// What has an id stays folded, unfolded and scrolled as the reader left it.
+function replaceInPlace(part, next) {
+  const kept = [...part.querySelectorAll("[id]")].map((old) => [old.id, old.open, old.scrollLeft, old.scrollTop]);
+  for (const [id, open] of kept) next.querySelector(`details#${CSS.escape(id)}`)?.toggleAttribute("open", open);
+  part.replaceWith(next);
+  for (const [id, , left, top] of kept) document.getElementById(id)?.scrollTo(left, top);
 }
 
 (function keepFresh() {
