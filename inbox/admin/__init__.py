@@ -1,5 +1,5 @@
 """The inbox in the admin."""
 
-from inbox.admin import emails, needs, panels
+from inbox.admin import emails, needs, panels, wizard
 
-__all__ = ["emails", "needs", "panels"]
+__all__ = ["emails", "needs", "panels", "wizard"]

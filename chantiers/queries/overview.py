@@ -1,0 +1,77 @@
+"""A bounded view of one chantier, however large: its most active travaux, their first taches, and what blocks them."""
+
+from collections import defaultdict
+from collections.abc import Collection
+
+from django.db.models import Case, QuerySet, When
+
+from chantiers.graph import TACHE_EDGES, TRAVAIL_EDGES
+from chantiers.models import Tache, Travail
+from chantiers.vocabulary import FINISHED, Status, TacheStatus
+from synedre import db
+
+_TRAVAIL_FIELDS = ("chantier", "codename", "title", "status", "current_phase", "resolves_travail")
+_TACHE_FIELDS = ("travail", "title", "status", "priority", "assignee_codename", "recommended_model", "position")
+
+_FIRST_TACHES = """
+    SELECT tache.id_tache FROM unnest(%s::integer[]) AS travail (id), LATERAL (
+        SELECT id_tache FROM sy_chantier_tache WHERE id_travail = travail.id
+        ORDER BY status IN ('done', 'cancelled'), status = 'todo', position, id_tache LIMIT %s
+    ) tache
+"""
+_BLOCKERS = """
+    SELECT DISTINCT blocked, blocker, node.status
+    FROM ({edges}) edges LEFT JOIN {table} node ON node.{key} = blocker
+    WHERE blocked = ANY(%s::integer[]) ORDER BY 1, 2
+"""
+_COLUMN_ORDER: dict[str, tuple[str, ...]] = {TacheStatus.DONE: ("-finished_at",), TacheStatus.CANCELLED: ("-pk",)}
+_QUEUE_ORDER = ("priority", "date_add", "position", "pk")
+
+Blockers = dict[int, dict[int, str | None]]  # For each blocked row, its blockers' statuses; None for a missing one.
+
+
+def travaux(ids: Collection[int]) -> QuerySet[Travail]:
+    return Travail.objects.filter(pk__in=ids).only(*_TRAVAIL_FIELDS).order_by("pk")
+
+
+def leading_travaux(id_chantier: int, most: int) -> list[Travail]:
+    """Oldest first. When they don't all fit, the paused and the active ones stay and the finished ones go."""
+    urgency = Case(
+        When(status=Status.PAUSED, then=0),
+        When(status=Status.DEV, then=1),
+        When(status__in=FINISHED, then=3),
+        default=2,
+    )
+    chosen = Travail.objects.filter(chantier_id=id_chantier).only(*_TRAVAIL_FIELDS).order_by(urgency, "pk")[:most]
+    return sorted(chosen, key=lambda travail: travail.pk)
+
+
+def leading_taches(ids: Collection[int], most_each: int) -> dict[int, list[Tache]]:
+    """The taches of these travaux by position, chosen in the same way."""
+    keys = [key for (key,) in db.rows(_FIRST_TACHES, [list(ids), most_each])]
+    found = defaultdict(list)
+    for tache in Tache.objects.filter(pk__in=keys).only(*_TACHE_FIELDS).order_by("position", "pk"):
+        found[tache.travail_id].append(tache)
+    return found
+
+
+def column(id_chantier: int, status: str, most: int) -> list[Tache]:
+    """The taches in one status: open ones in the queue's order, finished ones latest first."""
+    taches = Tache.objects.filter(travail__chantier_id=id_chantier, status=status).only(*_TACHE_FIELDS)
+    return list(taches.order_by(*_COLUMN_ORDER.get(status, _QUEUE_ORDER))[:most])
+
+
+def travail_blockers(ids: Collection[int]) -> Blockers:
+    return _blockers(TRAVAIL_EDGES, Travail, ids)
+
+
+def tache_blockers(ids: Collection[int]) -> Blockers:
+    return _blockers(TACHE_EDGES, Tache, ids)
+
+
+def _blockers(edges: str, model: type[Travail | Tache], ids: Collection[int]) -> Blockers:
+    sql = _BLOCKERS.format(edges=edges, table=model._meta.db_table, key=model._meta.pk.column)
+    found: Blockers = defaultdict(dict)
+    for blocked, blocker, status in db.rows(sql, [list(ids)]):
+        found[blocked][blocker] = status
+    return found

@@ -1,0 +1,37 @@
+"""Pausing, resuming and cancelling a chantier. None of them reopens one that has finished."""
+
+from chantiers.models import Chantier, Event, JournalEntry
+from chantiers.queries.lookups import locked_chantier
+from chantiers.services.updates import update_chantier
+from chantiers.vocabulary import NOT_STARTED, Status
+from synedre import db
+from synedre.errors import Refusal
+
+
+@db.atomic()
+def pause(reference: str | int, *, reason: str = "") -> Chantier:
+    return update_chantier(_still_open(reference).pk, {"status": Status.PAUSED}, reason=reason)
+
+
+@db.atomic()
+def resume(reference: str | int) -> Chantier:
+    """One that had not started goes back to where it was, since a start may be the approval of a plan."""
+    chantier = locked_chantier(reference)
+    if chantier.status != Status.PAUSED:
+        raise Refusal("WRONG_STATUS", f"The {chantier.label} is in {chantier.status}, not paused.")
+    moves = JournalEntry.objects.filter(entity=chantier.entity, entity_id=chantier.pk, event=Event.STATUS)
+    before = moves.order_by("pk").values_list("before", flat=True).last()
+    return update_chantier(chantier.pk, {"status": before if before in NOT_STARTED else Status.DEV})
+
+
+@db.atomic()
+def cancel(reference: str | int, *, reason: str = "") -> Chantier:
+    """Its open travaux and taches are cancelled with it."""
+    return update_chantier(_still_open(reference).pk, {"status": Status.CANCELLED}, cancel_open=True, reason=reason)
+
+
+def _still_open(reference: str | int) -> Chantier:
+    chantier = locked_chantier(reference)
+    if chantier.is_finished:
+        raise Refusal("WRONG_STATUS", f"The {chantier.label} is already {chantier.status}.")
+    return chantier
