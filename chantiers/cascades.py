@@ -3,15 +3,18 @@
 All of it runs in the transaction of the first save, under the chantier's lock.
 """
 
-from chantiers import journal, leases, resolution
+from chantiers import bugs, journal, leases, resolution
+from chantiers.explode.requests import request_explosion
 from chantiers.models import Change, Chantier, Intent, Tache, Travail
 from chantiers.qa import requests
 from chantiers.queries import tallies
 from chantiers.queries.team import has_qa_team
-from chantiers.vocabulary import Status, TacheStatus
+from chantiers.vocabulary import HELD, Status, TacheStatus
 
 # Correcting one of these on a done travail runs its cascade again.
 _READ_BY_CASCADES = frozenset({"current_phase", "resolves_travail_id"})
+
+_GATE_TERMS = {"exit_criteria", "resolves_travail_id"}
 
 
 def from_tache(tache: Tache, change: Change) -> None:
@@ -21,12 +24,14 @@ def from_tache(tache: Tache, change: Change) -> None:
     if change.finished:
         settle_travail(tache.travail_id, cause)
     elif change.opened:
+        requests.end_review(tache.travail_id, requests.WORK_CHANGED)
         for travail in Travail.objects.filter(pk=tache.travail_id, status=Status.DONE):
             travail.move(Status.DEV, cause=cause)
 
 
 def from_travail(travail: Travail, change: Change) -> None:
     cause = f"cascade from {travail.label}"
+    _tell_qa(travail, change)
     if Intent.RESOLVED in change.intent:
         return
     if change.finished or (change.status == Status.DONE and change.fields & _READ_BY_CASCADES):
@@ -47,6 +52,9 @@ def from_chantier(chantier: Chantier, change: Change) -> None:
         cancel_open_work(chantier)
     elif change.moved and change.status == Status.TEST:
         _warn_of_what_shipping_lacks(chantier)
+        requests.request_plan_run(chantier.pk)
+    elif change.status == Status.TEST and "preprod_test_plan" in change.fields:
+        requests.request_plan_run(chantier.pk)
     elif change.resumed and settle_chantier(chantier.pk, f"{chantier.label} resumed"):
         chantier.refresh_from_db(fields=["status"])
 
@@ -57,7 +65,7 @@ def settle_travail(id_travail: int, cause: str) -> bool:
         return False
     travail = Travail.objects.get(pk=id_travail)
     if has_qa_team(travail.chantier_id):
-        requests.request_review(travail)
+        requests.request_review(id_travail)
     else:
         travail.move(Status.DONE, cause=f"{cause} (no QA)", intent=Intent.QA_CLEARED)
     return True
@@ -69,6 +77,7 @@ def settle_chantier(id_chantier: int, cause: str) -> bool:
         return False
     chantier = Chantier.objects.get(pk=id_chantier)
     if tallies.did_only_discovery(id_chantier):
+        request_explosion(chantier)
         return False
     chantier.move(Status.TEST, cause=cause)
     return True
@@ -88,3 +97,12 @@ def _warn_of_what_shipping_lacks(chantier: Chantier) -> None:
     stored = Chantier.objects.values("preprod_test_plan", "ship_command").get(pk=chantier.pk)
     if missing := [name for name, text in stored.items() if not (text or "").strip()]:
         journal.warn(chantier, f"The {chantier.label} is in test without a {' or a '.join(missing)}, so it can't ship.")
+
+
+def _tell_qa(travail: Travail, change: Change) -> None:
+    if change.moved and change.status in HELD:
+        requests.end_review(travail.pk, f"The travail became {change.status} without a verdict.")
+        if change.status == Status.DONE:
+            bugs.request(travail.pk)
+    elif change.fields & _GATE_TERMS and not change.created and requests.open_runs(travail.pk).exists():
+        requests.request_review(travail.pk)

@@ -7,6 +7,9 @@ from django.dispatch import receiver
 
 from chantiers import cascades, estimates, guards, journal
 from chantiers.models import Chantier, Tache, Travail
+from chantiers.qa import work
+from chantiers.runner import resuming
+from continuity import spend
 
 
 @receiver(pre_save, sender=Tache)
@@ -14,6 +17,7 @@ def before_tache(instance: Tache, raw: bool, **_: Any) -> None:
     if not raw:
         guards.check_tache(instance, instance.change)
         estimates.before_save(instance, instance.change)
+        work.remember_assignee(instance, instance.change)
 
 
 @receiver(pre_save, sender=Travail)
@@ -48,3 +52,8 @@ def after_chantier(instance: Chantier, raw: bool, **_: Any) -> None:
     if not raw:
         journal.record_change(instance, instance.change)
         cascades.from_chantier(instance, instance.change)
+
+
+@receiver(spend.unblocked)
+def after_spend_unblocked(job: str, **_: Any) -> None:
+    resuming.resume(job)

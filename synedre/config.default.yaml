@@ -20,6 +20,14 @@ version: 1
 #   job: {attempts: 10, dollars: 5, tokens: 2000000}
 #   budget: {attempts: 1000, dollars: 50, tokens: 50000000}
 
+# What test plans may do. Agents write the plans, so both lists start empty.
+qa:
+  hosts:
+    # - preprod.example.org
+    # - localhost:3000
+  commands:
+    # unit-tests: {command: [make, test], directory: /srv/shop}
+
 # When discovery ends, draft the implementation travaux for an operator to review.
 auto_explode:
   enabled: true

@@ -1,7 +1,11 @@
 """Arguments that several of the app's commands share."""
 
+import os
+from contextlib import AbstractContextManager
 from typing import Any
 
+from chantiers.queries.lookups import get_active_agent
+from synedre.actors import AGENT_VARIABLE, Actor, acting_as, current_actor
 from synedre.commands import arg, assignments, read_payload
 
 CHANTIER = arg("chantier", help="codename or id")
@@ -32,3 +36,11 @@ def payload_from(json_file: str | None, pairs: list[str] | None) -> dict[str, An
     """A payload from a file, from `--set`, from both, or else from stdin."""
     document = read_payload(json_file) if json_file or not pairs else {}
     return document | assignments(pairs or ())
+
+
+def as_agent(agent: str | None) -> AbstractContextManager[None]:
+    """Act as the agent that `--agent` names."""
+    actor = current_actor()
+    if agent is None and actor.is_agent:
+        agent = os.environ.get(AGENT_VARIABLE)
+    return acting_as(Actor.agent(get_active_agent(agent).codename, actor.session) if agent else actor)

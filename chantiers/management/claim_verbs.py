@@ -1,17 +1,15 @@
 """The verbs of `synedre tache` that take and hold work."""
 
-import os
-from contextlib import AbstractContextManager
 from typing import Any
 
-from chantiers.management.arguments import ID_TACHE, REASON
+from chantiers.management.arguments import ID_TACHE, REASON, as_agent
 from chantiers.queries import claims as claim_queries
 from chantiers.queries import ready
 from chantiers.queries.lists import TACHE_COLUMNS
-from chantiers.queries.lookups import get_active_agent, get_tache
+from chantiers.queries.lookups import get_tache
 from chantiers.services import claiming, claims, interventions, records
 from chantiers.vocabulary import IterationResult
-from synedre.actors import AGENT_VARIABLE, Actor, acting_as, current_actor
+from synedre.actors import current_actor
 from synedre.commands import PAGING, Outcome, arg, listing, sheet, text_or_file, verb
 from synedre.listing import page, record
 
@@ -25,14 +23,14 @@ class ClaimVerbs:
     @verb(AGENT, CHANTIER, arg("--limit", type=int, default=ready.DEFAULT_LIMIT), arg("--cursor"))
     def ready(self, agent: str | None, **filters: Any) -> Outcome:
         """List the taches that can be claimed now, in the order in which they are handed out."""
-        with _as(agent):
+        with as_agent(agent):
             found = ready.listing(**_asker(), **filters)
         return Outcome(found, listing(found, TACHE_COLUMNS, empty="Nothing is ready. See `synedre tache why ID`."))
 
     @verb(ID_TACHE, AGENT)
     def why(self, id_tache: int, agent: str | None) -> Outcome:
         """Say why a tache is not ready."""
-        with _as(agent):
+        with as_agent(agent):
             reasons = ready.why_not(get_tache(id_tache).pk, **_asker())
         text = "not ready: " + "; ".join(reason["message"] for reason in reasons) if reasons else "ready"
         return Outcome({"id_tache": id_tache, "ready": not reasons, "reasons": reasons}, f"Tache {id_tache} is {text}.")
@@ -45,7 +43,7 @@ class ClaimVerbs:
     )
     def claim(self, agent: str | None, **request: Any) -> Outcome:
         """Take the next ready tache, or a vanished session's."""
-        with _as(agent):
+        with as_agent(agent):
             taken = claiming.claim(**request)
         if taken["claim"] is None:
             return Outcome(taken, taken["reason"])
@@ -127,13 +125,6 @@ class ClaimVerbs:
         """Give claims again."""
         claiming.resume_claims()
         return Outcome({"stopped": False}, "Claims are given again.")
-
-
-def _as(agent: str | None) -> AbstractContextManager[None]:
-    actor = current_actor()
-    if agent is None and actor.is_agent:
-        agent = os.environ.get(AGENT_VARIABLE)
-    return acting_as(Actor.agent(get_active_agent(agent).codename, actor.session) if agent else actor)
 
 
 def _asker() -> dict[str, Any]:

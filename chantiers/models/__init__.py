@@ -1,13 +1,15 @@
 """The ledger's tables."""
 
+from chantiers.models.bugs import BugFinding
 from chantiers.models.catalogue import Proposal, Skill, TacheSkill, TacheTool, Tool
 from chantiers.models.chantier import Chantier
 from chantiers.models.claims import Claim, ClaimsStop, Note
 from chantiers.models.dependencies import TacheDependency, TravailDependency
+from chantiers.models.explosion import Explosion
 from chantiers.models.journal import Event, JournalEntry
 from chantiers.models.lock import ChantierLock
 from chantiers.models.node import Change, Intent, Node
-from chantiers.models.qa import PlanRun, QaRun
+from chantiers.models.qa import FormerAssignee, LatestPlanRun, PlanRun, QaRun, Verdict
 from chantiers.models.tache import Iteration, ModelChoice, Tache
 from chantiers.models.team import Agent, ApiToken, Assignment
 from chantiers.models.travail import Travail
@@ -16,15 +18,19 @@ __all__ = [
     "Agent",
     "ApiToken",
     "Assignment",
+    "BugFinding",
     "Change",
     "Chantier",
     "ChantierLock",
     "Claim",
     "ClaimsStop",
     "Event",
+    "Explosion",
+    "FormerAssignee",
     "Intent",
     "Iteration",
     "JournalEntry",
+    "LatestPlanRun",
     "ModelChoice",
     "Node",
     "Note",
@@ -39,4 +45,5 @@ __all__ = [
     "Tool",
     "Travail",
     "TravailDependency",
+    "Verdict",
 ]

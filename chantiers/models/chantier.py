@@ -9,6 +9,7 @@ from django.utils.translation import gettext_lazy as _
 from chantiers import locking
 from chantiers.models.base import OPTIONAL
 from chantiers.models.node import Node
+from chantiers.plan_format import validate_plan
 from chantiers.rules import validate_codename
 from chantiers.vocabulary import ChantierScope, Priority, Status
 from synedre.legacy import NaiveDateTimeField, one_of
@@ -24,7 +25,7 @@ class Chantier(Node):
     deadline = models.DateField(_("deadline"), **OPTIONAL)
     notes = models.TextField(_("notes"), **OPTIONAL)
     mission_letter = models.TextField(_("mission letter"), **OPTIONAL)
-    preprod_test_plan = models.TextField(_("preprod test plan"), **OPTIONAL)
+    preprod_test_plan = models.TextField(_("preprod test plan"), validators=[validate_plan], **OPTIONAL)
     ship_command = models.CharField(_("ship command"), max_length=255, **OPTIONAL)
     auto_explode = models.BooleanField(_("auto-explode"), default=True, db_default=True)
     archived_at = NaiveDateTimeField(_("archived"), **OPTIONAL)

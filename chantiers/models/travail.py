@@ -10,6 +10,7 @@ from chantiers import locking
 from chantiers.models.base import LOOSE, OPTIONAL
 from chantiers.models.chantier import Chantier
 from chantiers.models.node import NOT_NEGATIVE, Node
+from chantiers.plan_format import validate_plan
 from chantiers.rules import validate_codename
 from chantiers.vocabulary import FINISHED, Priority, Status
 from synedre.legacy import one_of
@@ -33,7 +34,7 @@ class Travail(Node):
     agent_codename = models.CharField(_("agent"), max_length=64, **OPTIONAL)
     agent_prompt = models.TextField(_("prompt"), **OPTIONAL)
     zone_perimeter = models.TextField(_("perimeter"), **OPTIONAL)
-    exit_criteria = models.TextField(_("exit criteria"), **OPTIONAL)
+    exit_criteria = models.TextField(_("exit criteria"), validators=[validate_plan], **OPTIONAL)
     qa_iteration_count = models.IntegerField(_("failed QA rounds"), default=0, db_default=0, validators=NOT_NEGATIVE)
     depends_on_travail = models.ForeignKey(
         "self", models.SET_NULL, "dependents", verbose_name=_("depends on"), **LOOSE, **OPTIONAL

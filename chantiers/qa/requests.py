@@ -1,7 +1,70 @@
-"""What the cascades ask of QA."""
+"""What the cascades ask of QA: rows and their jobs. The caller holds the chantier's lock. Asking twice is harmless."""
 
-from chantiers.models import QaRun, Travail
+import json
+
+from django.db.models import Case, F, QuerySet, TextField, Value, When
+from django.db.models.functions import Now
+
+from chantiers import plan_format
+from chantiers.models import Chantier, LatestPlanRun, PlanRun, QaRun
+from chantiers.qa import shipping, work
+from synedre import jobs
+
+WORK_CHANGED = "The work changed after this run began."
 
 
-def request_review(travail: Travail) -> None:
-    QaRun.objects.get_or_create(travail=travail, status="pending")
+def open_runs(id_travail: int) -> QuerySet[QaRun]:
+    return QaRun.objects.filter(travail_id=id_travail, ended_at=None)
+
+
+def request_review(id_travail: int, *, requested_by: str = "") -> QaRun:
+    """The open run on the travail's work as it is now, which is started if there is none."""
+    digest = work.digest(id_travail)
+    if current := open_runs(id_travail).first():
+        if current.work_digest == digest:
+            return current
+        end_review(id_travail, WORK_CHANGED)
+    terms = work.terms(id_travail)
+    run = QaRun.objects.create(
+        travail_id=id_travail,
+        round=terms.failed_rounds + 1,
+        work_digest=digest,
+        checks_cleared=not terms.plans,
+        requested_by=requested_by,
+    )
+    queue_review(run.pk)
+    return run
+
+
+def queue_review(id_run: int) -> None:
+    jobs.enqueue("chantiers.qa.review.run", id_run, queue=jobs.Queue.SLOW)
+
+
+def end_review(id_travail: int, reason: str) -> None:
+    """End the open run, if any. One in error or escalated keeps its status and message, for the record."""
+    undecided = {"status__in": (*QaRun.IN_PROGRESS, QaRun.State.WAITING)}
+    open_runs(id_travail).update(
+        status=Case(When(**undecided, then=Value(QaRun.State.DISCARDED.value)), default=F("status")),
+        message=Case(When(**undecided, then=Value(reason)), default=F("message"), output_field=TextField()),
+        ended_at=Now(),
+    )
+
+
+def request_plan_run(
+    id_chantier: int, trigger: str = PlanRun.Trigger.CASCADE, *, urgent: bool = True
+) -> PlanRun | None:
+    """The run in progress of the current plan on the current work, started if need be. Prose gives None."""
+    text = Chantier.objects.values_list("preprod_test_plan", flat=True).get(pk=id_chantier)
+    if not plan_format.is_plan(text):
+        return None
+    digests = shipping.digests(id_chantier)
+    latest = LatestPlanRun.objects.filter(pk=id_chantier, run__status=PlanRun.State.RUNNING)
+    if same := latest.filter(**digests).first():
+        return same.run
+    PlanRun.objects.filter(pk__in=latest.values("run")).update(
+        status=PlanRun.State.ERROR, output_json=json.dumps({"error": "A newer run replaced it."}), date_upd=Now()
+    )
+    run = PlanRun.objects.create(chantier_id=id_chantier, triggered_by=trigger, status=PlanRun.State.RUNNING)
+    LatestPlanRun(chantier_id=id_chantier, run=run, **digests).save()
+    jobs.enqueue("chantiers.qa.plan_runs.run", run.pk, queue=jobs.Queue.SLOW, urgent=urgent)
+    return run

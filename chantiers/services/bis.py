@@ -20,7 +20,7 @@ from synedre.notices import warn
 from synedre.validation import clean_columns
 
 # A bis keeps the gate of the travail that it resolves, so it is no way round it.
-_INHERITED = ("current_phase", "exit_criteria", "qa_iteration_count")
+_INHERITED = ("current_phase", "qa_iteration_count")
 _DEFAULTS = ("title", "priority", "agent_prompt", "zone_perimeter", "context_json")
 
 
@@ -37,7 +37,10 @@ def create_bis(id_travail: int, payload: Mapping[str, Any] | None = None) -> Cre
     """The payload may give a codename, title, priority, prompt or perimeter, and `taches` in place of the copies."""
     locking.lock_graph()
     plan = _plan(locked_travail(id_travail), payload or {})
-    return insert_travail(plan.bis, plan.taches, plan.blockers, cause=f"bis of {plan.paused.label}")
+    created = insert_travail(plan.bis, plan.taches, plan.blockers, cause=f"bis of {plan.paused.label}")
+    # Past `save()`, which would refuse an adopted plan in another shape.
+    Travail.objects.filter(pk=plan.bis.pk).update(exit_criteria=plan.paused.exit_criteria)
+    return created
 
 
 def preview_bis(id_travail: int, payload: Mapping[str, Any] | None = None) -> Record:

@@ -18,6 +18,8 @@ class Provider:
     name: str
     model: str
     command: tuple[str, ...]  # Empty for a provider that only agents call, on their own machines.
+    directory: str | None
+    environment: tuple[str, ...]  # The names of the variables that its command may read.
     paid: bool
     advisor: bool
     roles: tuple[str, ...]
@@ -61,6 +63,8 @@ def _read(entry: dict[str, Any]) -> Provider:
         name=entry["name"],
         model=entry["model"],
         command=tuple(entry.get("command", ())),
+        directory=entry.get("directory"),
+        environment=tuple(entry.get("environment", ())),
         paid=entry["paid"],
         advisor=entry.get("advisor", False),
         roles=tuple(entry.get("roles", ())),

@@ -1,0 +1,1 @@
+"""Auto-explode: from a finished discovery to implementation travaux that await an operator."""

@@ -1,0 +1,49 @@
+"""What the cascade asks of auto-explode. The caller holds the chantier's lock. Asking twice is harmless."""
+
+from django.db.models import Max
+from django.db.models.functions import Now
+
+from chantiers.models import Chantier, Explosion, Travail
+from chantiers.vocabulary import Status
+from synedre import jobs
+from synedre.environment import flag
+
+DISABLED_VARIABLE = "SYNEDRE_AUTO_EXPLODE_DISABLED"
+
+
+def request_explosion(chantier: Chantier) -> None:
+    """Once a plan has been drafted, only an operator gets another."""
+    earlier = Explosion.objects.filter(pk=chantier.pk).first()
+    if earlier and earlier.drafted_at:
+        return
+    if (
+        not earlier
+        or earlier.status == Explosion.State.OBSOLETE
+        or earlier.last_discovery != last_discovery(chantier.pk)
+    ):
+        queue(chantier)
+
+
+def queue(chantier: Chantier) -> Explosion:
+    off = switched_off(chantier)
+    values = {
+        "status": Explosion.State.OFF if off else Explosion.State.PENDING,
+        "message": off,
+        "last_discovery": last_discovery(chantier.pk),
+        "requested_at": Now(),
+    }
+    explosion, _ = Explosion.objects.update_or_create(chantier=chantier, defaults=values)
+    if not off:
+        jobs.enqueue("chantiers.explode.drafting.run", chantier.pk, queue=jobs.Queue.SLOW)
+    return explosion
+
+
+def switched_off(chantier: Chantier) -> str:
+    """Which of the first two switches is off, if any. The job reads the third, in `synedre.yaml`."""
+    if flag(DISABLED_VARIABLE):
+        return f"Auto-explode is off: {DISABLED_VARIABLE} is set."
+    return "" if chantier.auto_explode else "Auto-explode is off for this chantier."
+
+
+def last_discovery(id_chantier: int) -> int:
+    return Travail.objects.filter(chantier_id=id_chantier, status=Status.DONE).aggregate(last=Max("pk"))["last"] or 0

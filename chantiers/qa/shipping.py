@@ -1,0 +1,93 @@
+"""Whether a chantier is ready to ship, and what it lacks if it is not."""
+
+from dataclasses import dataclass
+
+from django.db.models import BooleanField, CharField, ExpressionWrapper, F, Func, Q, QuerySet, TextChoices
+from django.db.models.functions import MD5
+from django.utils.translation import gettext_lazy as _
+
+from chantiers.models import Chantier, PlanRun
+from chantiers.plan_format import PLAN_PATTERN
+from chantiers.vocabulary import Status
+from synedre.listing import Record
+
+
+class Gap(TextChoices):
+    NOT_IN_TEST = "not_in_test", _("The chantier is not in test.")
+    NO_PLAN = "no_plan", _("It has no preprod test plan.")
+    NO_SHIP_COMMAND = "no_ship_command", _("It has no ship command.")
+    NOT_RUN = "not_run", _("The plan has not been run.")
+    PLAN_CHANGED = "plan_changed", _("The plan changed after its last run.")
+    WORK_CHANGED = "work_changed", _("The work changed after the plan's last run.")
+    RUNNING = "running", _("The plan is running.")
+    RUN_FAILED = "run_failed", _("The plan's last run failed.")
+    RUN_IN_ERROR = "run_in_error", _("The plan's last run ended in error.")
+
+
+class _WorkDigest(Func):
+    """Changes when any travail or tache of the chantier is added, moved, or finished again."""
+
+    output_field = CharField()
+    template = """(
+        SELECT md5(coalesce(string_agg(
+            ROW(part.id_travail, part.status, step.id_tache, step.status, step.finished_at)::text, ''
+            ORDER BY part.id_travail, step.id_tache
+        ), ''))
+        FROM ps_ac_chantier_travail part LEFT JOIN sy_chantier_tache step USING (id_travail)
+        WHERE part.id_chantier = %(expressions)s
+    )"""
+
+
+_DIGESTS = {"plan_digest": MD5("preprod_test_plan"), "work_digest": _WorkDigest(F("pk"))}
+
+IS_YAML = Q(preprod_test_plan__regex=PLAN_PATTERN)
+_NEEDED = {
+    Gap.NOT_IN_TEST: Q(status=Status.TEST),
+    Gap.NO_PLAN: Q(preprod_test_plan__regex=r"\S"),
+    Gap.NO_SHIP_COMMAND: Q(ship_command__regex=r"\S"),
+}
+# Of a YAML plan. The first that is unmet explains the rest.
+_NEEDED_OF_A_RUN = {
+    Gap.NOT_RUN: Q(latest_plan_run__run__status__isnull=False),
+    Gap.PLAN_CHANGED: Q(latest_plan_run__plan_digest=_DIGESTS["plan_digest"]),
+    Gap.WORK_CHANGED: Q(latest_plan_run__work_digest=_DIGESTS["work_digest"]),
+    Gap.RUNNING: ~Q(latest_plan_run__run__status=PlanRun.State.RUNNING),
+    Gap.RUN_FAILED: ~Q(latest_plan_run__run__status=PlanRun.State.FAILURE),
+    Gap.RUN_IN_ERROR: Q(latest_plan_run__run__status=PlanRun.State.SUCCESS),
+}
+READY = Q(*_NEEDED.values()) & (~IS_YAML | Q(*_NEEDED_OF_A_RUN.values()))
+
+
+@dataclass(frozen=True)
+class Readiness:
+    missing: list[Gap]  # Each has a `.value` for programs and a `.label` for people.
+    ship_command: str | None  # To show. Nothing ever runs it.
+    plan_is_yaml: bool
+
+    @property
+    def ready(self) -> bool:
+        return not self.missing
+
+    def as_record(self) -> Record:
+        missing = [{"code": gap.value, "message": str(gap.label)} for gap in self.missing]
+        return {"ready": self.ready, "missing": missing, "ship_command": self.ship_command}
+
+
+def ready_to_ship() -> QuerySet[Chantier]:
+    return Chantier.objects.filter(READY)
+
+
+def readiness(id_chantier: int) -> Readiness:
+    """The same conditions as `ready_to_ship`, one by one, in one query."""
+    conditions = {"is_yaml": IS_YAML} | {gap.value: met for gap, met in (_NEEDED | _NEEDED_OF_A_RUN).items()}
+    columns = {name: ExpressionWrapper(condition, BooleanField()) for name, condition in conditions.items()}
+    row = Chantier.objects.values("ship_command", **columns).get(pk=id_chantier)
+    missing = [gap for gap in _NEEDED if not row[gap.value]]
+    if row["is_yaml"]:
+        missing += [gap for gap in _NEEDED_OF_A_RUN if not row[gap.value]][:1]
+    return Readiness(missing, row["ship_command"], bool(row["is_yaml"]))
+
+
+def digests(id_chantier: int) -> dict[str, str]:
+    """What a run that starts now would run on."""
+    return dict(Chantier.objects.values(**_DIGESTS).get(pk=id_chantier))

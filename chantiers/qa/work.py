@@ -1,0 +1,105 @@
+"""What the gate knows of a travail: its terms, its authors, and a digest that changes with its work."""
+
+from dataclasses import dataclass
+
+from chantiers import plan_format
+from chantiers.models import Change, Claim, Tache
+from chantiers.queries.team import unknown_agents
+from chantiers.vocabulary import TacheStatus
+from synedre import db
+
+MAX_FAILED_ROUNDS = 3
+
+# A travail, what it resolves, and so on. UNION ends a loop that raw SQL may have left.
+_CHAIN = """
+    WITH RECURSIVE chain AS (
+        SELECT %(id)s::integer AS id_travail
+        UNION
+        SELECT resolves_travail_id FROM chain JOIN ps_ac_chantier_travail USING (id_travail)
+        WHERE resolves_travail_id IS NOT NULL
+    )
+"""
+_TERMS = f"""{_CHAIN}
+    SELECT id_travail, exit_criteria, qa_iteration_count FROM ps_ac_chantier_travail
+    WHERE id_travail = ANY(ARRAY(SELECT id_travail FROM chain)) ORDER BY id_travail = %(id)s DESC, id_travail DESC
+"""
+_AUTHORS = f"""{_CHAIN}, taches AS (
+        SELECT id_tache, assignee_codename FROM sy_chantier_tache
+        WHERE id_travail = ANY(ARRAY(SELECT id_travail FROM chain))
+    )
+    SELECT assignee_codename FROM taches WHERE assignee_codename IS NOT NULL
+    UNION SELECT agent_codename FROM chantiers_claim JOIN taches USING (id_tache)
+    UNION SELECT agent_codename FROM chantiers_formerassignee JOIN chain USING (id_travail)
+"""
+_DIGEST = f"""{_CHAIN}
+    SELECT md5(concat(
+        (SELECT string_agg(md5(ROW(id_tache, status, title, description, finished_at)::text), '' ORDER BY id_tache)
+         FROM sy_chantier_tache WHERE id_travail = %(id)s),
+        (SELECT string_agg(ROW(id_travail, exit_criteria)::text, '' ORDER BY id_travail)
+         FROM ps_ac_chantier_travail WHERE id_travail = ANY(ARRAY(SELECT id_travail FROM chain)))
+    ))
+"""
+_REMEMBER_ASSIGNEE = """
+    INSERT INTO chantiers_formerassignee (id_travail, agent_codename)
+    SELECT id_travail, assignee_codename FROM sy_chantier_tache WHERE id_tache = %s AND assignee_codename IS NOT NULL
+"""
+
+
+@dataclass(frozen=True)
+class Terms:
+    """What a travail is held to. A bis is also held to the terms of every travail that it stands in for."""
+
+    criteria: dict[str, int]  # Each distinct text, and the travail that has it.
+    failed_rounds: int
+
+    @property
+    def plans(self) -> dict[str, int]:
+        return {text: owner for text, owner in self.criteria.items() if plan_format.is_plan(text)}
+
+    @property
+    def exhausted(self) -> bool:
+        return self.failed_rounds >= MAX_FAILED_ROUNDS
+
+
+def terms(id_travail: int) -> Terms:
+    chain = db.rows(_TERMS, {"id": id_travail})
+    criteria: dict[str, int] = {}
+    for owner, text, _ in chain:
+        if text and text.strip():
+            criteria.setdefault(text, owner)
+    return Terms(criteria, max((failed for *_, failed in chain), default=0))
+
+
+def digest(id_travail: int) -> str:
+    return str(db.value(_DIGEST, {"id": id_travail}))
+
+
+def authors(id_travail: int) -> set[str]:
+    """Whoever is or was the assignee or a claimant of a tache, here or in a travail that this one resolves."""
+    return {codename for (codename,) in db.rows(_AUTHORS, {"id": id_travail})}
+
+
+def remember_assignee(tache: Tache, change: Change) -> None:
+    """Before a save, keep the assignee that it replaces."""
+    if "assignee_codename" in change.fields and not change.created:
+        db.execute(_REMEMBER_ASSIGNEE, [tache.pk])
+
+
+def completions(id_travail: int) -> dict[int, Claim]:
+    """The last claim that finished each tache. It holds the evidence."""
+    claims = Claim.objects.filter(tache__travail_id=id_travail, state=Claim.State.DONE).order_by("pk")
+    return {claim.tache_id: claim for claim in claims}
+
+
+def doers(id_travail: int) -> dict[int, str]:
+    """The agent who did each done tache, in the order that they were finished."""
+    claims = completions(id_travail)
+    done = Tache.objects.filter(travail_id=id_travail, status=TacheStatus.DONE).order_by("finished_at", "pk")
+    candidates = [
+        (key, codename)
+        for key, assignee in done.values_list("pk", "assignee_codename")
+        for codename in (assignee, claims[key].agent_codename if key in claims else None)
+        if codename
+    ]
+    unknown = unknown_agents(codename for _, codename in candidates)
+    return {key: codename for key, codename in candidates if codename not in unknown}

@@ -1,0 +1,1 @@
+"""Runs what the operator configured: the commands of providers and of checks."""

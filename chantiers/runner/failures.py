@@ -1,0 +1,27 @@
+"""Turns whatever stops a job into a message on its row."""
+
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from synedre import db
+from synedre.commands import printable
+from synedre.errors import Refusal
+
+logger = logging.getLogger(__name__)
+
+MAX_MESSAGE = 4000
+
+
+@contextmanager
+def recording_failure(record: Callable[[str], object]) -> Iterator[None]:
+    """A lost database is not recorded but raised, so that the job is delivered again."""
+    try:
+        yield
+    except db.CONNECTION_ERRORS:
+        raise
+    except Refusal as refusal:
+        record(printable(refusal.message[:MAX_MESSAGE]))
+    except Exception as error:
+        logger.exception("A job met an unexpected fault")
+        record(printable(f"Unexpected fault: {error!r}"[:MAX_MESSAGE]))
