@@ -8,20 +8,18 @@ durable PostgreSQL server, in a temporary home. The three contenders take turns,
 
 import argparse
 import json
-import shutil
 import statistics
 import subprocess
 import sys
-import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import psycopg
 
-from synedre.environment import isolate, isolated_environment
+from benchmarks.rig import servers, temporary_home
+from synedre.environment import isolated_environment
 from synedre.home import Home
-from synedre.servers.postgres import postgres_program
 from synedre.servers.process import Process
 from synedre.servers.redis import redis_program
 
@@ -41,26 +39,21 @@ def main() -> None:
     parser.add_argument("--json", action="store_true")
     options = parser.parse_args()
 
-    with ExitStack() as stack:
-        folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="synedre-bench-")))
-        dbos_python = options.dbos_python or install_dbos(folder / "dbos")
-        isolate(folder / "empty")
-        empty, full = Home(folder / "empty"), Home(folder / "full")
-        for home in (empty, full):
-            stack.callback(shutil.rmtree, home.socket_folder, ignore_errors=True)
-            stack.enter_context(Process(home, redis_program(home)))
-        stack.enter_context(Process(empty, postgres_program(empty)))
+    with temporary_home() as full, ExitStack() as stack:
+        dbos_python = options.dbos_python or install_dbos(full.path / "dbos")
+        rig = stack.enter_context(servers())
+        stack.enter_context(Process(full, redis_program(full)))
         ledger = [sys.executable, "-m", "benchmarks.handover_cycles"]
         contenders = {
-            "dbos": ([dbos_python, "benchmarks/dbos_workflows.py"], empty),
-            "handovers": ([*ledger, "0"], empty),
+            "dbos": ([dbos_python, "benchmarks/dbos_workflows.py"], rig.home),
+            "handovers": ([*ledger, "0"], rig.home),
             "handovers_after_many": ([*ledger, str(options.earlier)], full),
         }
         running = {
-            name: stack.enter_context(contender(command, home, create_database(empty, name)))
+            name: stack.enter_context(contender(command, home, rig.create_database(name)))
             for name, (command, home) in contenders.items()
         }
-        with psycopg.connect(empty.private_database_url("postgres"), autocommit=True) as connection:
+        with psycopg.connect(rig.home.private_database_url("postgres"), autocommit=True) as connection:
             connection.execute("CHECKPOINT")  # Or the writing of the earlier handovers would slow the first rounds.
         figures = compete(running, options.rounds, options.count)
     report(figures, options)
@@ -71,12 +64,6 @@ def install_dbos(folder: Path) -> str:
     subprocess.run([sys.executable, "-m", "venv", folder], check=True)
     subprocess.run([python, "-m", "pip", "install", "--quiet", DBOS_RELEASE], check=True)
     return python
-
-
-def create_database(home: Home, name: str) -> str:
-    with psycopg.connect(home.private_database_url("postgres"), autocommit=True) as connection:
-        connection.execute(f"CREATE DATABASE {name}")
-    return home.private_database_url(name)
 
 
 @contextmanager

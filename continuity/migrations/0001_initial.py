@@ -51,7 +51,7 @@ class Migration(migrations.Migration):
             ],
             options={
                 "verbose_name": "spend account",
-                "verbose_name_plural": "spend",
+                "verbose_name_plural": "spend accounts",
                 "constraints": [models.UniqueConstraint(fields=("scope", "name"), name="one_account_per_name")],
             },
         ),

@@ -32,7 +32,7 @@ class Account(models.Model):
 
     class Meta:
         verbose_name = _("spend account")
-        verbose_name_plural = _("spend")
+        verbose_name_plural = _("spend accounts")
         constraints = (models.UniqueConstraint(fields=["scope", "name"], name="one_account_per_name"),)
 
     def __str__(self) -> str:
