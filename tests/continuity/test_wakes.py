@@ -65,6 +65,16 @@ def test_a_reply_lost_after_the_bus_accepted_ends_with_one_wake(store, handovers
     assert len(wakes()) == 1
 
 
+def test_sending_twice_appends_once(servers):
+    bus = services.bus()
+    bus.establish(over_messages=False)
+    checkpoint = bus.checkpoint()
+    for _ in range(2):
+        bus.send(checkpoint, "wake", "body")
+    assert bus.find(checkpoint, "wake") == [(position, "body") for position, _ in wakes()]
+    assert len(wakes()) == 1
+
+
 def test_a_send_that_returns_proves_nothing(store, handovers):
     handover = interrupted(store, accepted=False, silent=True)
     assert handovers.resume_wakes() == [handover.id]
