@@ -1,21 +1,19 @@
 """The buttons of the inbox."""
 
-from typing import Any
-
 from django.core.files.uploadedfile import UploadedFile
 from django.http import HttpResponse, HttpResponseRedirect
+from django.urls import reverse
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from chantiers.models import Chantier
-from inbox import facade, proposal, services
-from inbox.admin.forms import LinkForm, OpenForm, UploadForm
+from inbox import facade, services
+from inbox.admin.forms import LinkForm, UploadForm
 from inbox.ingest import take_in
 from inbox.models import Email, SetAside
 from inbox.reading.files import read_messages
 from inbox.scanning.service import require_clean
 from inbox.vocabulary import UNDECIDED, EmailStatus, Verdict
-from synedre.admin import action, admin_url
+from synedre.admin import action
 from synedre.errors import invalid
 from synedre.notices import warn
 
@@ -39,18 +37,13 @@ def upload(*, uploads: list[UploadedFile]) -> str:
     _("Open a chantier"),
     model=Email,
     permission="chantiers.add_chantier",
-    form=OpenForm,
-    confirm=_("Recruit at least two agents. Each gets one discovery tache that quotes this email."),
-    preview=lambda email: facade.cautions(facade.clear(email.pk)),
     when=lambda email: not email.chantier and email.scan in (None, Verdict.CLEAN, *UNDECIDED),
     icon="add_circle",
     style="primary",
 )
-def open_chantier(email: Email, *, team: list[proposal.Member], **summary: Any) -> HttpResponse:
-    created = facade.open_with_team(email.pk, team, summary)
-    for warning in created["warnings"]:
-        warn(warning)
-    return HttpResponseRedirect(admin_url(Chantier, created["id_chantier"]))
+def open_chantier(email: Email) -> HttpResponse:
+    facade.clear(email.pk)
+    return HttpResponseRedirect(reverse("admin:chantiers_chantier_add", query={"email": email.pk}))
 
 
 @action(_("Link to a chantier"), model=Email, form=LinkForm, icon="link")

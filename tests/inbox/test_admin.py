@@ -5,7 +5,7 @@ from django.db import connection
 from django.db.models.functions import Now
 from django.test.utils import CaptureQueriesContext
 
-from chantiers.models import Assignment, Chantier
+from chantiers.models import Chantier
 from inbox import services
 from inbox.models import Attachment, Email, Mailbox, SetAside
 from synedre import db
@@ -74,15 +74,7 @@ def test_a_download_has_the_name_and_bytes_that_were_sent_and_scanned(admin_clie
 
 def test_blocked_mail_opens_no_chantier_and_offers_no_download(admin_client, clamd):
     id_email = receive(files={"bad.txt": MARKER})
-    summary = {"title": "Title", "codename": "from-mail", "priority": "P2"}
-    act(
-        admin_client,
-        "open_chantier",
-        id_email,
-        **summary,
-        role_of_developer="production",
-        role_of_reviewer="validation",
-    )
+    assert "email=" not in act(admin_client, "open_chantier", id_email).url
     html = admin_client.get(f"{LIST}{id_email}/change/").text
     assert (Chantier.objects.count(), "Infected" in html, "/raw/" in html, "/attachments/" in html) == (
         0,
@@ -93,15 +85,9 @@ def test_blocked_mail_opens_no_chantier_and_offers_no_download(admin_client, cla
     assert "Blocked mail" in admin_client.get("/admin/").text
 
 
-def test_open_a_chantier_proposes_a_summary_and_needs_two_agents(admin_client):
+def test_open_a_chantier_leads_to_the_wizard(admin_client):
     id_email = receive()
-    form = admin_client.get(f"/admin/do/inbox.open_chantier/?id={id_email}").context["form"]
-    values = {name: value or "" for name, value in form.initial.items()} | {"role_of_developer": "production"}
-    assert "two distinct agents" in act(admin_client, "open_chantier", id_email, **values).text
-    response = act(admin_client, "open_chantier", id_email, **values, role_of_reviewer="validation")
-    email = Email.objects.get()
-    assert response.url == f"/admin/chantiers/chantier/{email.id_chantier}/change/"
-    assert (email.treated_by, Assignment.objects.count()) == ("admin", 2)
+    assert act(admin_client, "open_chantier", id_email).url == f"/admin/chantiers/chantier/add/?email={id_email}"
 
 
 def test_a_linked_email_shows_on_its_chantier_and_says_what_resolved_it(admin_client, admin_user, chantier, rf):
