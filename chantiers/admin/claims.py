@@ -1,11 +1,13 @@
 """Claims: who is working on what, what they ask or abandon, and the switch that stops them all."""
 
+from html import unescape
 from typing import Any
 
 from django.contrib import admin
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 from django.utils import timezone
+from django.utils.html import strip_tags
 from django.utils.safestring import SafeString
 from django.utils.translation import gettext_lazy as _
 
@@ -14,7 +16,7 @@ from chantiers.admin.shared import MOST_LISTED, ReasonForm, agent_filter, parent
 from chantiers.models import Claim, Note
 from chantiers.queries import claims
 from chantiers.services import claiming
-from synedre.admin import Item, Menu, OpenFilter, ServiceAdmin, Tone, action, admin_url, needs_you, panel
+from synedre.admin import Item, Menu, OpenFilter, ServiceAdmin, Tone, action, admin_url, markdown, needs_you, panel
 
 
 @action(
@@ -64,7 +66,7 @@ def at_work(_request: HttpRequest, _subject: None) -> dict[str, Any]:
 )
 def question(note: Note) -> Item:
     return Item(
-        note.text[:500],
+        unescape(strip_tags(markdown(note.text[:500]))),
         url=admin_url(note.tache),
         detail=f"{note.author} · {note.tache}",
         since=note.at,

@@ -8,6 +8,7 @@ from django.core.exceptions import ValidationError
 from django.db.models import Model, Q, QuerySet
 from django.http import HttpRequest
 from django.utils.safestring import SafeString
+from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldAdminSelectWidget
 
@@ -69,7 +70,6 @@ def agent_filter(column: str) -> type[admin.SimpleListFilter]:
 
 
 class WorkAdmin(ServiceAdmin):
-    ordering = ("-pk",)
     search_help_text = _("Title or number")
 
     def get_search_results(self, request: HttpRequest, queryset: QuerySet[Any], search_term: str) -> Any:
@@ -82,7 +82,7 @@ class WorkAdmin(ServiceAdmin):
     def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
         if db_field.name in {"assignee_codename", "agent_codename"}:
             return forms.TypedChoiceField(
-                label=db_field.verbose_name,
+                label=capfirst(db_field.verbose_name),
                 choices=agent_choices(),
                 required=False,
                 empty_value=None,

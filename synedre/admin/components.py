@@ -103,7 +103,7 @@ def ago(moment: datetime | None) -> SafeString:
 def _duration(seconds: int) -> str:
     if seconds >= 2 * 86400:
         return _("%(count)s days") % {"count": seconds // 86400}
-    if seconds >= 3600:
+    if seconds >= 2 * 3600:
         return f"{seconds // 3600} h"
     return f"{seconds // 60} min" if seconds >= 60 else f"{seconds} s"
 

@@ -29,7 +29,7 @@ from django.utils.safestring import SafeString
 from unfold.admin import ModelAdmin
 
 from synedre.admin.actions import Action, buttons
-from synedre.admin.components import ago, status_badge
+from synedre.admin.components import admin_url, ago, status_badge
 from synedre.admin.forms import ServiceForm
 from synedre.admin.navigation import Menu
 from synedre.errors import Refusal
@@ -127,6 +127,16 @@ class ServiceAdmin(ModelAdmin):  # type: ignore[misc]
             # Its transaction is undone. The second pass finds the form invalid, and shows it as it was typed.
             vars(request)["refusal"] = refusal
             return super().changeform_view(request, *args, **kwargs)
+
+    def render_change_form(self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any) -> Any:
+        context |= {"show_save_and_continue": False, "show_save_and_add_another": kwargs.get("add", False)}
+        return super().render_change_form(request, context, *args, **kwargs)
+
+    def response_post_save_change(self, request: HttpRequest, obj: models.Model) -> HttpResponse:
+        """Stay on the row's page, where the effects of the change show."""
+        return HttpResponseRedirect(admin_url(obj))
+
+    response_post_save_add = response_post_save_change
 
     def save_form(self, request: HttpRequest, form: ServiceForm, change: bool) -> Any:
         if not change:

@@ -57,7 +57,7 @@ def test_every_model_is_written_through_services_and_never_deleted(admin_client)
     assert fresh(tache)
 
 
-def test_migrate_brings_the_groups_up_to_date(db):
+def test_migrate_brings_the_groups_up_to_date(transactional_db):
     Group.objects.get(name="Viewers").permissions.clear()
     Group.objects.get(name="Operators").delete()
 
