@@ -50,7 +50,7 @@ class JournalAdmin(ServiceAdmin):
     list_display_links = None
     list_filter = ("event",)
     sortable_by = ()
-    search_fields = ("actor", "cause")
+    search_fields = ("actor__exact", "cause")
     search_help_text = _("Who or cause")
     fields = ("at", "actor", "entity", "event", "before", "after", "cause")
 

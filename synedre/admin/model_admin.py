@@ -28,11 +28,14 @@ from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.utils.safestring import SafeString
 from unfold.admin import ModelAdmin
 
+from synedre.admin.action_view import MOST_ROWS
 from synedre.admin.actions import Action, buttons
 from synedre.admin.components import admin_url, ago, status_badge
 from synedre.admin.forms import ServiceForm
 from synedre.admin.navigation import Menu
 from synedre.errors import Refusal
+
+_FEW_MATCHES = 500
 
 
 class ServiceAdmin(ModelAdmin):  # type: ignore[misc]
@@ -47,7 +50,7 @@ class ServiceAdmin(ModelAdmin):  # type: ignore[misc]
     form = ServiceForm
     change_form_template = "cockpit/change_form.html"
     change_list_template = "cockpit/change_list.html"
-    list_per_page = 50
+    list_per_page = 25
     list_max_show_all = 0
     list_disable_select_all = True
     show_full_result_count = False
@@ -88,6 +91,14 @@ class ServiceAdmin(ModelAdmin):  # type: ignore[misc]
 
         cell.__name__ = name
         return cell
+
+    def get_search_results(self, request: HttpRequest, queryset: models.QuerySet[Any], search_term: str) -> Any:
+        found, repeats = super().get_search_results(request, queryset, search_term)
+        if search_term:  # A rare word costs a whole scan, which the count and the page would each repeat.
+            keys = list(found.order_by().values_list("pk", flat=True)[:_FEW_MATCHES])
+            if len(keys) < _FEW_MATCHES:
+                return queryset.filter(pk__in=keys), False
+        return found, repeats
 
     def get_changelist_instance(self, request: HttpRequest) -> Any:
         changelist = super().get_changelist_instance(request)
@@ -155,7 +166,7 @@ class ServiceAdmin(ModelAdmin):  # type: ignore[misc]
 
 def _in_bulk(action: Action) -> Callable[..., HttpResponse]:
     def start(_admin: ServiceAdmin, request: HttpRequest, selection: models.QuerySet[Any]) -> HttpResponse:
-        rows = list(selection[: ServiceAdmin.list_per_page])
+        rows = list(selection[: MOST_ROWS + 1])
         if action.asks or rows[1:]:
             return HttpResponseRedirect(action.url(*rows))
         return HttpResponseRedirect(action.url(*rows), preserve_request=True)

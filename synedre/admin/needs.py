@@ -15,6 +15,7 @@ from datetime import datetime
 from typing import Any
 
 from django.core.exceptions import EmptyResultSet
+from django.db import connection
 from django.db.models import Model, QuerySet, Value
 from django.http import HttpRequest
 
@@ -93,5 +94,7 @@ def _count(request: HttpRequest) -> list[Waiting]:
         kinds.append((need, rows))
         counts.append(f"(SELECT count(*) FROM ({sql}) AS waiting)")
         parameters += values
-    totals = db.rows(f"SELECT {', '.join(counts)}", parameters)[0] if kinds else ()
+    # With bound parameters, the prepared plan would not know that what it looks for is rare.
+    statement = connection.ops.compose_sql(f"SELECT {', '.join(counts)}", parameters)  # type: ignore[attr-defined]
+    totals = db.rows(statement)[0] if kinds else ()
     return [Waiting(need, rows, count) for (need, rows), count in zip(kinds, totals, strict=True) if count]

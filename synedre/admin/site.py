@@ -53,6 +53,10 @@ class Cockpit(UnfoldAdminSite):  # type: ignore[misc]
     def get_sidebar_list(self, request: HttpRequest) -> list[dict[str, Any]]:
         return navigation.sections(self, request)
 
+    def get_app_list(self, request: HttpRequest, app_label: str | None = None) -> list[Any]:
+        """Django builds this for every page, and our navigation has no use for it."""
+        return []
+
     def index(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
         context = {**self.each_context(request), "title": _("Home"), "limit": ITEMS_AT_HOME}
         return TemplateResponse(request, "cockpit/home.html", context).render()

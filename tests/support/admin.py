@@ -1,6 +1,7 @@
 """Uses the admin's pages through Django's test client, as a browser would."""
 
 import html
+import re
 from html.parser import HTMLParser
 
 from django.utils.html import strip_tags
@@ -49,3 +50,14 @@ def messages_of(response):
 def press(client, name, *rows, **values):
     """Post an action, and follow it to the next page."""
     return client.post(ACTIONS[name].url(*rows), values, follow=True)
+
+
+def press_button(client, response, label, **values):
+    """Post the first action of a page that has this label."""
+    url = re.search(rf'="(/admin/do/[^"]+)">(?:<span[^>]*>\w+</span>)?{re.escape(label)}<', response.text)[1]
+    return client.post(html.unescape(url), values, follow=True)
+
+
+def count_of(response):
+    """The Needs-you count in the navigation."""
+    return re.search(r'id="sy-needs-count"[^>]*>([^<]*)<', response.text)[1]
