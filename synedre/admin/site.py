@@ -14,7 +14,7 @@ from unfold.sites import UnfoldAdminSite
 from synedre.actors import Actor, acting_as
 from synedre.admin import navigation, needs
 from synedre.admin.action_view import action_view, way_back
-from synedre.errors import Refusal
+from synedre.errors import Refusal, invalid
 from synedre.notices import collecting_warnings
 
 ITEMS_AT_HOME = 4  # Of each kind, so that one kind never hides the others.
@@ -27,6 +27,8 @@ class Cockpit(UnfoldAdminSite):  # type: ignore[misc]
             name = request.user.get_username()
             with acting_as(Actor.operator(name, f"admin:{name}")), collecting_warnings() as warnings:
                 try:
+                    if "%00" in request.get_full_path():  # PostgreSQL would answer a NUL with an error.
+                        raise invalid("address", "It holds a NUL character.")
                     response = view(request, *args, **kwargs)
                 except Refusal as refusal:
                     return self._refused(request, refusal)

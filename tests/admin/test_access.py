@@ -15,8 +15,10 @@ from tests.support.ledger import build, fresh, move
 PRODUCT_MODELS = [model for model in admin.site._registry if model._meta.app_label != "auth"]
 
 
-def test_a_viewer_can_run_no_action(viewer):
-    assert {name for name, action in ACTIONS.items() if viewer.post(action.url()).status_code != 403} == set()
+def test_a_viewer_can_run_no_action_that_writes(viewer):
+    writing = {name: action for name, action in ACTIONS.items() if ".view_" not in action.permission}
+
+    assert {name for name, action in writing.items() if viewer.post(action.url()).status_code != 403} == set()
 
 
 def test_an_operator_may_run_every_action(operator):

@@ -12,6 +12,10 @@ from tests.support.ledger import add_tache, as_agent, build, finish, force, move
 
 MARKUP = "<img src=x onerror=alert(1)>"
 LISTS = [admin_url(model) for model in admin.site._registry]
+LEGACY_CONSTRAINTS = """
+    SELECT conrelid::regclass::text, conname FROM pg_constraint
+    WHERE connamespace = 'vaisseau_mere_ac'::regnamespace AND contype IN ('c', 'f')
+"""
 OVERVIEWS = ["/admin/", "/admin/needs-you/", "/admin/locks/", *LISTS]
 
 
@@ -85,8 +89,7 @@ def test_markdown_runs_and_loads_nothing(text):
 def test_orphans_and_unknown_statuses_break_no_page(admin_client):
     built, parentless = populate(), populate()
     connection.check_constraints()
-    for table, name in (("sy_chantier_tache", "tache"), ("ps_ac_chantier_travail", "travail")):
-        [constraint] = [each.name for each in type(getattr(built, name))._meta.constraints if "status" in each.name]
+    for table, constraint in sql.rows(LEGACY_CONSTRAINTS):
         sql.execute(f"ALTER TABLE {table} DROP CONSTRAINT {constraint}")
     force(built.taches[1], travail_id=999_999, title="An orphan")
     force(built.taches[3], status="in_review")
