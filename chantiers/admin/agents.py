@@ -7,6 +7,7 @@ from django.db.models import Count, Q, QuerySet
 from django.http import HttpRequest
 from django.utils.safestring import SafeString
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext
 
 from chantiers.admin.shared import parent_link
 from chantiers.models import Agent, ApiToken, Claim
@@ -85,7 +86,7 @@ class AgentAdmin(ServiceAdmin):
     @admin.display(description=_("state"))
     def activity(self, agent: Any) -> SafeString:
         if not agent.active:
-            return badge(_("Inactive"), Tone.WARNING)
+            return badge(pgettext("agent", "Inactive"), Tone.WARNING)
         return badge(_("Working"), Tone.INFO) if agent.is_busy else badge(_("Idle"))
 
     @admin.display(description=_("API tokens"), ordering="live_tokens")

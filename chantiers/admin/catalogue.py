@@ -76,7 +76,7 @@ class ProposalAdmin(ServiceAdmin):
     def get_queryset(self, request: HttpRequest) -> QuerySet[Proposal]:
         return Proposal.objects.prefetch_related("tache")
 
-    @admin.display(description="tache")
+    @admin.display(description=_("tache"))
     def its_tache(self, proposal: Proposal) -> SafeString:
         return parent_link(proposal, "tache")
 

@@ -109,7 +109,7 @@ class ClaimAdmin(ServiceAdmin):
     def get_queryset(self, request: HttpRequest) -> QuerySet[Claim]:
         return Claim.objects.prefetch_related("tache", "chantier")
 
-    @admin.display(description="tache")
+    @admin.display(description=_("tache"))
     def its_tache(self, claim: Claim) -> SafeString:
         return parent_link(claim, "tache")
 

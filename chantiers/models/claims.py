@@ -4,6 +4,7 @@ from django.db import models
 from django.db.models import Q
 from django.db.models.functions import Now
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 
 from chantiers.models.base import LOOSE, OPTIONAL
 from chantiers.models.chantier import Chantier
@@ -62,7 +63,7 @@ class Note(models.Model):
     class Kind(models.TextChoices):
         PROGRESS = "progress", _("Progress")
         QUESTION = "question", _("Question")
-        ANSWER = "answer", _("Answer")
+        ANSWER = "answer", pgettext_lazy("note", "Answer")
 
     tache = models.ForeignKey(Tache, models.CASCADE, "notes", db_column="id_tache", db_constraint=False)
     kind = models.CharField(_("kind"), max_length=8, choices=Kind)

@@ -45,7 +45,7 @@ class Tache(Node):
 
     class Meta(Node.Meta):
         db_table = "sy_chantier_tache"
-        verbose_name = "tache"
+        verbose_name = _("tache")
         constraints = (
             one_of("status", TacheStatus, "tache"),
             one_of("priority", Priority, "tache"),
