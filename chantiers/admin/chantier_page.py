@@ -13,6 +13,9 @@ from chantiers.queries import locks, team
 from chantiers.queries.progress import Progress
 from chantiers.services.lifecycle import awaits_plan_review
 from chantiers.vocabulary import TacheStatus
+from continuity import spend
+from continuity.admin.spend import AGAINST_CEILINGS
+from continuity.models import Attempt
 from synedre.admin import admin_url, panel
 
 MOST_ENTRIES = 10
@@ -40,6 +43,19 @@ def context(request: HttpRequest, chantier: Chantier, counts: Progress) -> dict[
         "awaits_review": awaits_plan_review(chantier),
         **chantier_work.context(request, chantier),
     }
+
+
+@panel("chantier", "chantiers/page/letter.html", order=20)
+def mission_letter(_request: HttpRequest, chantier: Chantier) -> dict[str, Any]:
+    return {"text": chantier.mission_letter}
+
+
+@panel("chantier", "chantiers/page/spend.html", order=70, side=True, permission="continuity.view_account")
+def spending(_request: HttpRequest, chantier: Chantier) -> dict[str, Any]:
+    budget = f"chantier:{chantier.pk}"
+    account = spend.accounts().filter(name=budget).first()
+    measures = [(column.short_description, column(account)) for column in AGAINST_CEILINGS] if account else []
+    return {"account": account, "measures": measures, "url": admin_url(Attempt, budget=budget)}
 
 
 @panel("chantier", "chantiers/page/locks.html", order=30, side=True, permission="chantiers.view_chantierlock")

@@ -107,10 +107,13 @@ def _against_ceiling(measure: str) -> Any:
     return column
 
 
+AGAINST_CEILINGS = tuple(map(_against_ceiling, Amount._fields))
+
+
 @admin.register(Account)
 class AccountAdmin(ServiceAdmin):
     menu, icon = (Menu.RECORDS, 30), "payments"
-    list_display = ("attempts_link", *map(_against_ceiling, Amount._fields))
+    list_display = ("attempts_link", *AGAINST_CEILINGS)
     list_display_links = None
     list_filter = (OpenFilter.of(Q(scope=Account.Scope.BUDGET), _("Budgets"), _("Jobs")),)
     search_fields = ("name",)
