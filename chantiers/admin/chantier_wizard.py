@@ -40,6 +40,7 @@ class Wizard:
             initial=suggestion.get("first_taches"),
             form_kwargs={"agents": [agent.codename for agent in agents]},
         )
+        self.taches.extra = 0 if self.taches.initial else 1
         self.section_errors: dict[str, list[str]] = {"team": [], "first_taches": []}
         self._places: dict[str, Form] = {}  # The form behind each item of the payload's lists.
 

@@ -17,9 +17,10 @@ MOST_TACHES_EACH = 25
 MOST_BLOCKERS = 4  # Of one row.
 MOST_ARROWS = 100
 _ALL_UNFOLDED_UP_TO = 6
+_MAIN_COLUMN_PIXELS = 700
 
-TRAVAIL_ACTIONS = (
-    *(travail_actions.create_bis, travail_actions.resume_travail, chantier_actions.add_tache),
+_ACTIONS = (
+    *(travail_actions.resume_travail, chantier_actions.add_tache),
     *(travail_actions.block_travail, travail_actions.pause_travail, travail_actions.cancel_travail),
 )
 
@@ -63,6 +64,7 @@ def context(request: HttpRequest, chantier: Chantier) -> dict[str, Any]:
     counts, blockers = progress.of_travaux(ids), overview.travail_blockers(ids)
     taches = _tache_rows(request, ids)
     removal = travail_actions.unblock_travail if travail_actions.unblock_travail.allows(request) else None
+    with_a_bis = {travail.resolves_travail_id for travail in travaux if not travail.is_finished}
     rows = [
         {
             "travail": travail,
@@ -70,6 +72,7 @@ def context(request: HttpRequest, chantier: Chantier) -> dict[str, Any]:
             "total": counts[travail.pk].done + counts[travail.pk].still_open,
             "waits": waits(travail, blockers, removal),
             "taches": taches[travail.pk],
+            "actions": _ACTIONS if travail.pk in with_a_bis else (travail_actions.create_bis, *_ACTIONS),
             "more": counts[travail.pk].by_status.total() - len(taches[travail.pk]),
             "is_unfolded": not travail.is_finished and (total <= _ALL_UNFOLDED_UP_TO or travail.status == "paused"),
         }
@@ -81,7 +84,6 @@ def context(request: HttpRequest, chantier: Chantier) -> dict[str, Any]:
         "travaux_left_out": total - len(rows),
         "travaux_url": admin_url(Travail, chantier=chantier.pk, show="all"),
         "taches_url": admin_url(Tache, show="all"),
-        "travail_actions": TRAVAIL_ACTIONS,
         "graph": _graph(chantier, travaux, blockers),
     }
 
@@ -114,6 +116,7 @@ def _graph(chantier: Chantier, travaux: list[Travail], blockers: overview.Blocke
     found = {travail.pk: travail for travail in overview.travaux(layout.corners)}
     return {
         "layout": layout,
+        "is_wide": layout.width > _MAIN_COLUMN_PIXELS,
         "box": {"width": chantier_layout.WIDTH, "height": chantier_layout.HEIGHT},
         "nodes": [
             {

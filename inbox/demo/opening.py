@@ -2,7 +2,7 @@
 
 from email.message import EmailMessage
 from functools import partial
-from itertools import cycle
+from itertools import chain, cycle, repeat
 from typing import Any
 
 from chantiers.admin.chantier_steps import write_letter
@@ -48,8 +48,9 @@ def open_chantier(codename: str, script: dict[str, Any]) -> dict[str, int]:
 
 
 def _travail(codename: str, values: dict[str, Any], priority: str) -> dict[str, Any]:
+    lines = [line.split(": ") for line in values["taches"]]
     taches = [
-        {"assignee_codename": agent, "title": title, "priority": priority, "estimated_tokens": estimate}
-        for (agent, title), estimate in zip((line.split(": ") for line in values["taches"]), cycle(_ESTIMATES))
+        {"assignee_codename": agent, "title": title, "priority": rank, "estimated_tokens": estimate}
+        for (agent, title), estimate, rank in zip(lines, cycle(_ESTIMATES), chain([priority], repeat("P2")))
     ]
     return {**values, "codename": codename, "priority": priority, "taches": taches}
