@@ -37,10 +37,11 @@ def check_travail(travail: Travail, change: Change) -> None:
         raise invalid("codename", f"The chantier already has a travail named {travail.codename!r}.")
     if "agent_codename" in change.fields and unknown_agents([travail.agent_codename]):
         raise invalid("agent_codename", no_such_agent(travail.agent_codename))
-    if "resolves_travail_id" in change.fields and travail.resolves_travail_id:
+    if "resolves_travail_id" in change.fields and travail.resolves_travail_id is not None:
         resolution.check_link(travail)
-    if "depends_on_travail_id" in change.fields and travail.depends_on_travail_id:
-        graph.check_travail_edge(travail.pk, travail.depends_on_travail_id)
+    if "depends_on_travail_id" in change.fields and travail.depends_on_travail_id is not None:
+        # Only what a new travail resolves waits for it, so only that can be part of a cycle.
+        graph.check_travail_edge(travail.pk or travail.resolves_travail_id, travail.depends_on_travail_id)
     if change.finished and not change.created and Intent.RESOLVED not in change.intent:
         _check_travail_may_finish(travail, change)
 

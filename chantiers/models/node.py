@@ -93,24 +93,24 @@ class Node(Stamped):
 
         The guards, the journal and the cascades run in the same transaction. `cause` goes to the journal.
         """
-        fields = self._changed_fields(options.pop("update_fields", None))
+        changed, only = self._changed_fields(), options.pop("update_fields", None)
+        fields = changed if only is None else changed & self._attribute_names(only)
         if not fields:
             return
         self._clean(fields)
         with db.atomic():
             id_chantier = self.lock_for_write(fields)
             stored = self._stored_status()
-            if stored is not None and "status" not in fields:
+            if stored is not None and "status" not in changed:
                 self.status = stored
-                fields_seen = fields | {"status"}
-            else:
-                fields_seen = fields
-            self.change = Change(id_chantier, stored, self.status, frozenset(fields), cause, intent)
+                self.mark_saved(["status"])
+            status = self.status if stored is None or "status" in fields else stored
+            self.change = Change(id_chantier, stored, status, frozenset(fields), cause, intent)
             derived = self.derive_columns()
             if stored is not None:
                 options["update_fields"] = {*fields, *derived, "date_upd"}
             super().save(**options)
-        self.mark_saved(None if stored is None else {*fields_seen, *derived, "date_upd"})
+        self.mark_saved(None if stored is None else {*fields, *derived, "date_upd"})
 
     def move(self, status: str, *, cause: str = "", intent: Intent = Intent.NONE) -> None:
         self.status = str(status)
@@ -151,16 +151,15 @@ class Node(Stamped):
     def _attribute_names(self, names: Iterable[str]) -> set[str]:
         return {self._meta.get_field(name).attname for name in names}  # type: ignore[union-attr]
 
-    def _changed_fields(self, only: Iterable[str] | None) -> set[str]:
+    def _changed_fields(self) -> set[str]:
         current = vars(self)
         loaded = {} if self._state.adding or self.pk is None else current.get("_as_loaded", {})
-        changed = {
+        return {
             name
             for field in self._meta.concrete_fields
             if field.editable and not field.primary_key and (name := field.attname) in current
             if name not in loaded or current[name] != loaded[name]
         }
-        return changed if only is None else changed & self._attribute_names(only)
 
     def _clean(self, names: Collection[str]) -> None:
         problems = Problems()

@@ -65,7 +65,7 @@ def insert_travail(
 ) -> CreatedTravail:
     """Store checked drafts. The caller holds the chantier's lock and, for a bis, the graph's."""
     travail.save(cause=cause)
-    for blocker in filter(None, (*blockers, travail.depends_on_travail_id)):
+    for blocker in blockers:
         graph.check_travail_edge(travail.pk if travail.resolves_travail_id else None, blocker)
     TravailDependency.objects.bulk_create(TravailDependency(blocked=travail, blocker_id=one) for one in blockers)
     estimates.estimate(draft.tache for draft in drafts)
