@@ -50,8 +50,7 @@ def run() -> NoReturn:
     if argv and argv[0] in EVERYDAY_COMMANDS:
         # Start-up allocates modules, not garbage: rare collections make it a tenth faster.
         gc.set_threshold(200_000)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # A terminal may lack the characters of users' text.
+    _prepare_streams()
     try:
         code = main(argv)
         sys.stdout.flush()
@@ -62,6 +61,14 @@ def run() -> NoReturn:
         code = 128 + signal.SIGINT
     gc.freeze()
     sys.exit(code)
+
+
+def _prepare_streams() -> None:
+    for name in ("stdin", "stdout", "stderr"):
+        if getattr(sys, name) is None:  # Closed by whoever started us.
+            setattr(sys, name, open(os.devnull, "r+", encoding="utf-8"))  # noqa: PTH123, SIM115
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # A terminal may lack the characters of users' text.
 
 
 def _dispatch(typed_name: str, arguments: Sequence[str]) -> None:

@@ -73,9 +73,9 @@ USE_TZ = True
 TIME_ZONE = _time_zone(os.environ.get("SYNEDRE_TIME_ZONE") or "UTC")
 LANGUAGE_CODE = "en"
 
-# pgtrigger's migrations do not work on unmanaged models.
+# pgtrigger's migrations do not work on unmanaged models, so `migrate` installs the triggers.
 PGTRIGGER_MIGRATIONS = False
-PGTRIGGER_INSTALL_ON_MIGRATE = True
+PGTRIGGER_INSTALL_ON_MIGRATE = False
 PGTRIGGER_PRUNE_ON_INSTALL = False  # Pruning would drop the triggers of another project in an adopted schema.
 PGTRIGGER_SCHEMA = PRODUCT_SCHEMA
 

@@ -20,6 +20,8 @@ def load(source: bytes | str, name: str) -> Any:
         raise malformed(f"{name}{line}: not valid YAML: {error.problem}") from None
     except (yaml.YAMLError, ValueError) as error:
         raise malformed(f"{name} is not valid YAML: {error}") from None
+    except (LookupError, TypeError, AttributeError):  # How PyYAML fails on `!!bool perhaps` and its like.
+        raise malformed(f"{name} is not valid YAML: a value does not fit its !!tag.") from None
 
 
 def _check_extent(source: bytes | str, name: str) -> None:

@@ -81,14 +81,14 @@ def clean_value(field: AnyField, raw: Any) -> Any:
 
 
 def _scalar(field: AnyField, raw: Any) -> Any:
-    if isinstance(raw, str):
-        check_text(raw, max_length=100)  # Django's own message would repeat all of it.
     if isinstance(raw, list | dict) or (isinstance(raw, bool) and not isinstance(field, models.BooleanField)):
         raise ValidationError(f"This field can't hold {_json_type(raw)}.")
-    if isinstance(field, models.BooleanField):
-        return _BOOLEANS.get(str(raw).lower(), raw)
     if isinstance(raw, int | float):
         raw = str(raw).removesuffix(".0")  # As text, 1.5 is refused where an integer is due, not truncated.
+    if isinstance(raw, str):
+        check_text(raw, max_length=100)  # Django's own message would repeat all of it.
+    if isinstance(field, models.BooleanField):
+        return _BOOLEANS.get(str(raw).lower(), raw)
     if isinstance(field, models.DateTimeField):
         moment: datetime = field.to_python(raw)
         if moment.year not in YEARS:

@@ -19,7 +19,7 @@ _AT_QA_GATE = f"""
     SELECT id_travail FROM chantiers_qarun JOIN ps_ac_chantier_travail USING (id_travail)
     JOIN sy_chantier_agent member USING (id_chantier)
     WHERE member.role IN {words(VALIDATION_ROLES)} AND member.date_unassigned IS NULL
-      AND chantiers_qarun.status = 'pending'
+      AND chantiers_qarun.ended_at IS NULL
 """
 
 STUCK_TRAVAUX = f"""

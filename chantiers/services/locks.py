@@ -50,6 +50,7 @@ class ChantierLockedError(Refusal):
         )
         super().__init__("CHANTIER_LOCKED", message, details={"owner": owner})
         self.owner = owner
+        self.args = (codename, owner)  # What pickle builds it again from.
 
 
 def context(reference: str | int) -> Record:

@@ -116,8 +116,10 @@ def test_dirty_rows_can_be_read_and_worked_to_the_end(adopted):
     db.execute("UPDATE ps_ac_chantier SET signed_off = true")
     assert lifecycle.close("shop").status == "done"
     assert json.loads(fresh(cart).decisions_json)[0]["decision"] == 'chose "Stripe", l\'été'
-    extras = """SELECT budget_eur, branch, labels::text FROM ps_ac_chantier JOIN ps_ac_chantier_travail USING (id_chantier)
-                JOIN sy_chantier_tache USING (id_travail) WHERE id_tache = 1"""
+    extras = """
+        SELECT budget_eur, branch, labels::text FROM ps_ac_chantier
+        JOIN ps_ac_chantier_travail USING (id_chantier) JOIN sy_chantier_tache USING (id_travail) WHERE id_tache = 1
+    """
     assert db.rows(extras) == [(900, "cart", '["money"]')]
 
 

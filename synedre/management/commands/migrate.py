@@ -1,7 +1,8 @@
-"""Django's `migrate`, preceded by the schemas and the missing legacy tables."""
+"""Django's `migrate`, preceded by the schemas and the missing legacy tables, and followed by the triggers."""
 
 from typing import Any
 
+import pgtrigger
 from django.conf import settings
 from django.core.management.commands import migrate
 from django.db import connection
@@ -20,10 +21,20 @@ class Command(migrate.Command):
     def handle(self, *args: Any, **options: Any) -> None:
         # Machines that share a database may start together.
         with db.holding("migrate", wait=True):
-            if not options["plan"] and not options["check_unapplied"]:
+            for_real = not options["plan"] and not options["check_unapplied"]
+            if for_real:
                 _create_schemas()
                 create_missing_tables()
             super().handle(*args, **options)
+            if for_real:
+                _install_triggers()
+
+
+def _install_triggers() -> None:
+    for model, trigger in pgtrigger.registered():
+        # A table is gone after `migrate APP zero`, which pgtrigger's own hook does not survive.
+        if db.value("SELECT to_regclass(%s)", [model._meta.db_table]):
+            trigger.install(model)
 
 
 @db.atomic()
