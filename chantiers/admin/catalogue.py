@@ -91,7 +91,7 @@ class SkillAdmin(ServiceAdmin):
 
 @admin.register(Tool)
 class ToolAdmin(ServiceAdmin):
-    menu, icon = (Menu.TEAM, 70), "construction"
+    menu, icon = (Menu.TEAM, 70), "build"
     list_display = ("slug", "label", "available_to", "date_add")
     list_display_links = None
     list_filter = (OpenFilter.of(~Q(active=0), _("Active"), _("Inactive")),)

@@ -16,7 +16,20 @@ from chantiers.admin.shared import MOST_LISTED, ReasonForm, agent_filter, parent
 from chantiers.models import Claim, Note
 from chantiers.queries import claims
 from chantiers.services import claiming
-from synedre.admin import Item, Menu, OpenFilter, ServiceAdmin, Tone, action, admin_url, markdown, needs_you, panel
+from synedre.admin import (
+    Item,
+    Menu,
+    OpenFilter,
+    ServiceAdmin,
+    Tone,
+    action,
+    admin_url,
+    badge,
+    markdown,
+    needs_you,
+    panel,
+    status_badge,
+)
 
 
 @action(
@@ -96,7 +109,7 @@ def abandoned_twice(claim: Claim) -> Item:
 @admin.register(Claim)
 class ClaimAdmin(ServiceAdmin):
     menu, icon = (Menu.TEAM, 20), "front_hand"
-    list_display = ("agent_codename", "its_tache", "its_chantier", "state", "claimed_at", "renewed_at", "expires_at")
+    list_display = ("agent_codename", "its_tache", "its_chantier", "standing", "claimed_at", "renewed_at", "expires_at")
     list_filter = (OpenFilter.of(Q(ended_at=None)), "state", agent_filter("agent_codename"))
     sortable_by = ()
     search_fields = ("agent_codename", "session_id")
@@ -112,6 +125,11 @@ class ClaimAdmin(ServiceAdmin):
     @admin.display(description=_("tache"))
     def its_tache(self, claim: Claim) -> SafeString:
         return parent_link(claim, "tache")
+
+    @admin.display(description=_("state"))
+    def standing(self, claim: Claim) -> SafeString:
+        is_expired = claim.ended_at is None and claim.expires_at <= timezone.now()
+        return badge(_("Lease expired"), Tone.DANGER) if is_expired else status_badge(claim, "state")
 
     @admin.display(description="chantier")
     def its_chantier(self, claim: Claim) -> SafeString:

@@ -13,6 +13,7 @@ from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldAdminSelectWidget
 
 from chantiers.models import Agent, Node
+from chantiers.services.drafts import MAX_TACHES
 from chantiers.vocabulary import FINISHED
 from synedre.admin import Form, OpenFilter, ServiceAdmin, Tone, badge, link
 from synedre.validation import clean_id
@@ -50,7 +51,16 @@ class ReasonForm(Form):
 
 
 class BlockerForm(Form):
-    blocker = forms.IntegerField(label=_("Number of the one to wait for"), min_value=1)
+    """It offers the open siblings of a tache or a travail, and leaves any other number to the service."""
+
+    blocker = forms.IntegerField(label=_("Waits for"), widget=forms.Select)
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if node := self.subject:
+            siblings = type(node).objects.filter(OPEN, **{node.PARENT: getattr(node, node.PARENT)}).exclude(pk=node.pk)
+            offered = siblings.order_by("pk").values_list("pk", "title")[:MAX_TACHES]
+            self.fields["blocker"].widget.choices = [("", ""), *((key, f"{key} · {title}") for key, title in offered)]
 
 
 def agent_filter(column: str) -> type[admin.SimpleListFilter]:

@@ -2,11 +2,13 @@
 
 from typing import Any
 
+from django import forms
 from django.contrib import admin
 from django.db.models import prefetch_related_objects
 from django.http import HttpRequest
 from django.utils.safestring import SafeString
 from django.utils.translation import gettext_lazy as _
+from unfold.widgets import UnfoldAdminTextInputWidget
 
 from chantiers.admin import tache_actions as actions
 from chantiers.admin.shared import MOST_LISTED, OpenWork, WorkAdmin, agent_filter, parent_link
@@ -15,8 +17,20 @@ from chantiers.queries import details, ready
 from chantiers.services import updates, work
 from chantiers.vocabulary import TacheStatus
 from synedre.admin import Menu, panel
+from synedre.admin.forms import ServiceForm
 
 _SIZE = (_("Effort"), {"fields": ("scope", "estimated_h", "estimated_tokens", "recommended_model")})
+
+
+def _names(label: Any) -> forms.CharField:
+    return forms.CharField(
+        label=label, required=False, help_text=_("Separate names with commas."), widget=UnfoldAdminTextInputWidget
+    )
+
+
+class TacheForm(ServiceForm):
+    skills = _names(_("Skills"))
+    tools = _names(_("Tools"))
 
 
 @admin.register(Tache)
@@ -34,14 +48,19 @@ class TacheAdmin(WorkAdmin):
         *(actions.answer, actions.finish_tache, actions.requeue_tache),
         *(actions.log_iteration, actions.block_tache, actions.cancel_tache),
     )
-    add_fieldsets = ((None, {"fields": ("travail", "title", "description", "priority", "assignee_codename")}), _SIZE)
+    form = TacheForm
+    add_fieldsets = (
+        (None, {"fields": ("travail", "title", "description", "priority", "assignee_codename", "skills", "tools")}),
+        _SIZE,
+    )
     fieldsets = (
         (_("Details"), {"fields": ("title", "description", "status", "priority", "assignee_codename", "position")}),
         _SIZE,
     )
 
     def create(self, values: dict[str, Any]) -> Tache:
-        return work.create_tache(values)
+        names = {key: [name for name in values[key].split(",") if name.strip()] for key in ("skills", "tools")}
+        return work.create_tache(values | names)
 
     def update(self, tache: Tache, changes: dict[str, Any], expected: dict[str, Any]) -> None:
         updates.update_tache(tache.pk, changes, expected=expected)

@@ -10,6 +10,7 @@ from chantiers.models import Travail
 from chantiers.services import bis, dependencies, records, updates
 from chantiers.vocabulary import HELD, Status
 from synedre.admin import Form, action, admin_url
+from synedre.errors import invalid
 
 
 class DecisionForm(Form):
@@ -20,6 +21,11 @@ class DecisionForm(Form):
 class DiscoveryForm(Form):
     finding = forms.CharField(label=_("Finding"), widget=forms.Textarea)
     source = forms.CharField(label=_("Source"), required=False)
+
+
+class TravailBlockerForm(BlockerForm):
+    blocker = forms.IntegerField(label=_("Waits for"), widget=forms.Select, required=False)
+    elsewhere = forms.IntegerField(label=_("Or the number of a travail in another chantier"), required=False)
 
 
 class BisForm(Form):
@@ -78,9 +84,11 @@ def add_discovery(travail: Travail, *, finding: str, source: str) -> None:
     records.add_discovery(travail.pk, finding, source)
 
 
-@action(_("Add a dependency"), model=Travail, form=BlockerForm, icon="link", when=is_open)
-def block_travail(travail: Travail, *, blocker: int) -> None:
-    dependencies.add_travail_dependency(travail.pk, blocker)
+@action(_("Add a dependency"), model=Travail, form=TravailBlockerForm, icon="link", when=is_open)
+def block_travail(travail: Travail, *, blocker: int | None, elsewhere: int | None) -> None:
+    if not (chosen := elsewhere or blocker):
+        raise invalid("blocker", "Choose a travail.")
+    dependencies.add_travail_dependency(travail.pk, chosen)
 
 
 @action(_("Stop waiting"), model=Travail, form=BlockerForm, icon="link_off")

@@ -58,7 +58,9 @@ class UserAdmin(auth_admin.UserAdmin, ModelAdmin):  # type: ignore[misc,type-arg
         (_("Access"), {"fields": ("groups", "is_active", "is_staff", "is_superuser")}),
     )
 
-    def formfield_for_manytomany(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
+    def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
+        if db_field.name != "groups":
+            return super().formfield_for_dbfield(db_field, request, **kwargs)
         help_text = _("Operators can do all the work. Viewers can only look.")
         return db_field.formfield(widget=widgets.UnfoldAdminCheckboxSelectMultipleWidget, help_text=help_text)
 

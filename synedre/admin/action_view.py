@@ -94,7 +94,12 @@ def _run_on_each(request: HttpRequest, action: Action, rows: list[Model], values
 
 
 def _ask(request: HttpRequest, action: Action, rows: list[Model], form: Form) -> HttpResponse:
-    preview = action.preview(*rows) if action.preview and not rows[1:] else None
+    try:
+        preview = action.preview(*rows) if action.preview and not rows[1:] else None
+    except Refusal:
+        if not form.errors:  # Otherwise the form already says why, and holds what was typed.
+            raise
+        preview = None
     context = {
         **admin.site.each_context(request),
         "title": capfirst(action.label),

@@ -26,6 +26,7 @@ from django.contrib import admin
 from django.db import models
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.utils.safestring import SafeString
+from django.utils.translation import gettext as _
 from unfold.admin import ModelAdmin
 
 from synedre.admin.action_view import MOST_ROWS
@@ -122,6 +123,8 @@ class ServiceAdmin(ModelAdmin):  # type: ignore[misc]
         field = super().formfield_for_dbfield(db_field, request, **kwargs)
         if field and isinstance(db_field, models.TextField):
             field.widget.attrs["rows"] = 3
+        if field and db_field.name in self.raw_id_fields:
+            field.help_text = field.help_text or _("Its number. The magnifier finds it.")
         if field and db_field.is_relation:
             field.widget.can_add_related = field.widget.can_change_related = field.widget.can_view_related = False
         return field

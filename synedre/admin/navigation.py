@@ -60,8 +60,9 @@ def sections(site: AdminSite, request: HttpRequest) -> list[dict[str, Any]]:
         if request.user.has_perm(each.permission)
     ]
     active = max((item["link"] for item in links if request.path.startswith(str(item["link"]))), default=None)
+    unfolded = {Menu.WORK, Menu.REVIEW, Menu.TEAM, *(item["menu"] for item in links if item["link"] == active)}
     return [
-        {"title": menu.label, "items": items, "active": active}
+        {"title": menu.label, "items": items, "active": active, "open": menu in unfolded}
         for menu in Menu
         if (items := [item for item in links if item["menu"] is menu])
     ]

@@ -2,6 +2,7 @@ import re
 
 import pytest
 
+from chantiers import graph
 from chantiers.models import Agent, ApiToken, ChantierLock, Proposal, Tache, Travail
 from chantiers.services import agents, locks
 from synedre.admin import admin_url
@@ -46,6 +47,17 @@ def test_a_refused_form_keeps_what_was_typed(operator):
 
     assert "wait for each other" in text_of(response)
     assert fields_of(response)["blocker"] == str(first.pk)
+
+
+def test_a_travail_waits_for_a_sibling_or_for_one_of_another_chantier(operator):
+    first, second = build(travaux=2).travaux
+    elsewhere = build().travail
+
+    assert "Choose a travail" in text_of(press(operator, "chantiers.block_travail", second, next="/admin/"))
+    press(operator, "chantiers.block_travail", second, blocker=first.pk)
+    press(operator, "chantiers.block_travail", second, elsewhere=elsewhere.pk)
+
+    assert graph.travail_blockers(second.pk) == [first.pk, elsewhere.pk]
 
 
 @pytest.mark.parametrize("query", ["", "?id=", "?id=abc", "?id=999999", f"?id={10**30}", "?id=%00"])

@@ -106,9 +106,9 @@ def test_added_rows_go_through_the_services(operator):
         url = f"{admin_url(model)}add/{query}"
         return operator.post(url, fields_of(operator.get(url)) | values)
 
-    assert add(Tache, f"?travail={built.travail.pk}", title="Late").status_code == 302
+    assert add(Tache, f"?travail={built.travail.pk}", title="Late", skills="sql, css,").status_code == 302
     assert statuses(built.travail, built.chantier) == ["dev", "dev"]
-    assert Tache.objects.get(title="Late").estimated_tokens > 0
+    assert sorted(Tache.objects.get(title="Late").proposals.values_list("name", flat=True)) == ["css", "sql"]
     assert add(Travail, chantier=built.chantier.pk, codename="second", title="Second").status_code == 302
     assert "already has a travail" in text_of(add(Travail, chantier=built.chantier.pk, codename="second", title="x"))
     assert add(Agent, codename="scribe", nickname="Scribe", role="Writes").status_code == 302

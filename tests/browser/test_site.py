@@ -54,6 +54,18 @@ def test_a_form_sends_only_what_was_changed(page):
     assert fresh(tache).description == "The agent's"
 
 
+def test_a_new_tache_finds_its_travail_in_a_popup(page):
+    travail = build().travail
+    page.goto("/admin/chantiers/tache/add/")
+
+    with page.expect_popup() as lookup:
+        page.locator("#lookup_id_travail").click()
+    lookup.value.wait_for_load_state()
+    lookup.value.get_by_role("link", name="Travail 1").click(no_wait_after=True)
+
+    expect(page.locator("#id_travail")).to_have_value(str(travail.pk))
+
+
 def test_a_token_is_issued_and_copied_and_the_user_logs_out_by_keyboard(open_page):
     page = open_page(permissions=["clipboard-read", "clipboard-write"])
     page.goto("/admin/chantiers/agent/")
