@@ -91,4 +91,4 @@ def test_pages_fit_a_phone_in_french_and_dark(open_page):
         expect(page.locator("html.dark[lang=fr]")).to_be_visible()
         assert page.evaluate("document.documentElement.scrollWidth") <= 375, address
     page.locator(".sy-heading button").click()
-    expect(page.get_by_role("link", name="Accueil")).to_be_visible()
+    expect(page.get_by_role("link", name="Accueil 1")).to_be_visible()
