@@ -50,7 +50,8 @@ _NEEDED = {
 _NEEDED_OF_A_RUN = {
     Gap.NOT_RUN: Q(latest_plan_run__run__status__isnull=False),
     Gap.PLAN_CHANGED: Q(latest_plan_run__plan_digest=_DIGESTS["plan_digest"]),
-    Gap.WORK_CHANGED: Q(latest_plan_run__work_digest=_DIGESTS["work_digest"]),
+    # The digest reads every tache, so it comes after a test that spares a chantier with no run.
+    Gap.WORK_CHANGED: Q(latest_plan_run__isnull=False, latest_plan_run__work_digest=_DIGESTS["work_digest"]),
     Gap.RUNNING: ~Q(latest_plan_run__run__status=PlanRun.State.RUNNING),
     Gap.RUN_FAILED: ~Q(latest_plan_run__run__status=PlanRun.State.FAILURE),
     Gap.RUN_IN_ERROR: Q(latest_plan_run__run__status=PlanRun.State.SUCCESS),

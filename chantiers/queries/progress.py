@@ -12,8 +12,10 @@ _BY_TRAVAIL = """
     SELECT id_travail, status, count(*) FROM sy_chantier_tache WHERE id_travail = ANY(%s::integer[]) GROUP BY 1, 2
 """
 _BY_CHANTIER = """
-    SELECT id_chantier, tache.status, count(*)
-    FROM ps_ac_chantier_travail JOIN sy_chantier_tache tache USING (id_travail)
+    SELECT id_chantier, taches.status, sum(taches.count)::integer
+    FROM ps_ac_chantier_travail travail, LATERAL (
+        SELECT status, count(*) FROM sy_chantier_tache WHERE id_travail = travail.id_travail GROUP BY 1
+    ) taches
     WHERE id_chantier = ANY(%s::integer[]) GROUP BY 1, 2
 """
 
