@@ -15,7 +15,7 @@ from chantiers.services import updates
 from chantiers.vocabulary import TacheStatus
 from synedre.admin import Form, action, admin_url
 
-MOST_CARDS = 20  # In one column.
+MOST_CARDS = 15  # In one column.
 _STATUSES = (TacheStatus.TODO, TacheStatus.DOING, TacheStatus.PAUSED, TacheStatus.DONE, TacheStatus.CANCELLED)
 
 

@@ -11,11 +11,11 @@ from chantiers.queries import overview, progress
 from chantiers.vocabulary import Status
 from synedre.admin import Action, admin_url
 
-MOST_TRAVAUX = 50
-MOST_TACHES = 150  # Shared between the travaux that are shown.
+MOST_TRAVAUX = 25
+MOST_TACHES = 75  # Shared between the travaux that are shown.
 MOST_TACHES_EACH = 25
 MOST_BLOCKERS = 4  # Of one row.
-MOST_ARROWS = 100
+MOST_ARROWS = 60
 _ALL_UNFOLDED_UP_TO = 6
 _MAIN_COLUMN_PIXELS = 700
 

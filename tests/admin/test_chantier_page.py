@@ -213,7 +213,7 @@ def test_the_board_counts_what_it_does_not_show(operator):
     ledger.finish(built.tache)
     columns = operator.get(address(built, "board")).context["columns"]
     seen = {column["status"]: (column["count"], len(column["cards"])) for column in columns if column["count"]}
-    assert seen == {"todo": (29, 20), "done": (1, 1)}
+    assert seen == {"todo": (29, 15), "done": (1, 1)}
     assert operator.get(columns[0]["url"]).context["cl"].result_count == 29
 
 
