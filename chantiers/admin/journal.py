@@ -30,6 +30,7 @@ def described(entries: Iterable[Any]) -> list[Any]:
     for entry in entries:
         row = found.get(entry.entity, {}).get(entry.entity_id)
         entry.subject = link(row) if row else f"{entry.entity} {entry.entity_id or ''}"
+        entry.kind = row._meta.verbose_name if row else ""
         entry.what = _what(entry)
     return entries
 
@@ -63,8 +64,7 @@ class JournalAdmin(ServiceAdmin):
 
     @admin.display(description=_("subject"))
     def about(self, entry: Any) -> SafeString:
-        kind = entry.entity if isinstance(entry.subject, SafeString) else ""
-        return format_html('<span class="sy-muted">{}</span> {}', kind, entry.subject)
+        return format_html('<span><span class="sy-muted">{}</span> {}</span>', entry.kind, entry.subject)
 
     @admin.display(description=_("event"))
     def change(self, entry: Any) -> str:

@@ -66,7 +66,7 @@ class Action:
         default = f"{meta.app_label}.change_{meta.model_name}" if meta else ""
         return request.user.has_perm(self.permission or default)
 
-    def url(self, *rows: Model, **values: object) -> str:
+    def url(self, *rows: Model, **values: Any) -> str:
         keys = [",".join(map(str, row.pk)) if isinstance(row.pk, tuple) else row.pk for row in rows]
         query = urlencode({"id": keys, **values}, doseq=True)
         return reverse("admin:action", args=[self.name]) + (f"?{query}" if query else "")

@@ -15,7 +15,7 @@ from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import gettext as _
 from markdown_it import MarkdownIt
 
-NOTHING = mark_safe('<span class="sy-muted">&ndash;</span>')
+NOTHING = mark_safe('<span class="sy-muted sy-none">&ndash;</span>')
 
 # Without the image rule a picture shows as a link, so that opening a page never calls another host.
 _MARKDOWN = MarkdownIt("js-default", {"html": False, "breaks": True}).disable("image")
@@ -69,7 +69,7 @@ def progress(done: float, total: float, text: object = None, tone: str = Tone.SU
     )
 
 
-def admin_url(target: Model | type[Model], pk: object = None, **query: Any) -> str:
+def admin_url(target: Model | type[Model], pk: Any = None, **query: Any) -> str:
     """A row's page, `admin_url(row)` or `admin_url(Model, pk)`, or a list, `admin_url(Model, status="done")`."""
     name = f"admin:{target._meta.app_label}_{target._meta.model_name}"
     pk = target.pk if isinstance(target, Model) else pk

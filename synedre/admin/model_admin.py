@@ -19,7 +19,7 @@ returns to the form with all that was typed. Panels registered for the model's n
 `fields = ()` they are the whole page.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any, ClassVar
 
 from django.contrib import admin
@@ -31,7 +31,7 @@ from unfold.admin import ModelAdmin
 
 from synedre.admin.action_view import MOST_ROWS
 from synedre.admin.actions import Action, buttons
-from synedre.admin.components import admin_url, ago, status_badge
+from synedre.admin.components import NOTHING, admin_url, ago, status_badge
 from synedre.admin.forms import ServiceForm
 from synedre.admin.navigation import Menu
 from synedre.errors import Refusal
@@ -51,6 +51,8 @@ class ServiceAdmin(ModelAdmin):  # type: ignore[misc]
     form = ServiceForm
     change_form_template = "cockpit/change_form.html"
     change_list_template = "cockpit/change_list.html"
+    empty_value_display = NOTHING
+    raw_id_fields: Collection[str] = ()
     list_per_page = 25
     list_max_show_all = 0
     list_disable_select_all = True
