@@ -6,7 +6,7 @@
 
 The place is "home", whose subject is None, or a model's name, whose subject is the row. The template draws its own
 `{% card %}`. A page shows its two columns with `{% panels "chantier" chantier %}` and
-`{% panels "chantier" chantier side=True %}`.
+`{% panels "chantier" chantier side=True %}`. Home also has "home-top" for banners and "home-actions" for buttons.
 """
 
 from collections.abc import Callable
@@ -15,7 +15,10 @@ from typing import Any
 
 from django.http import HttpRequest
 from django.template.loader import render_to_string
+from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
+
+from synedre.errors import Refusal
 
 Provider = Callable[[HttpRequest, Any], dict[str, Any] | None]
 
@@ -49,6 +52,9 @@ def render_panels(request: HttpRequest, place: str, subject: Any = None, *, side
     for each in _panels:
         if (each.place, each.side) != (place, side) or (each.permission and not request.user.has_perm(each.permission)):
             continue
-        if (context := each.provide(request, subject)) is not None:
-            cards.append(render_to_string(each.template, context, request))
+        try:
+            if (context := each.provide(request, subject)) is not None:
+                cards.append(render_to_string(each.template, context, request))
+        except Refusal as refusal:  # A broken configuration, say, costs one panel and not the page.
+            cards.append(format_html('<p class="sy-banner sy-danger sy-text">{}</p>', refusal.message))
     return mark_safe("".join(cards))  # noqa: S308

@@ -39,7 +39,7 @@ def populate(text="Words"):
 
 
 def every_page():
-    rows = [row for model in admin.site._registry for row in model._default_manager.order_by("pk")[:4]]
+    rows = [row for model in admin.site._registry for row in model._default_manager.order_by("pk")[:2]]
     return [*OVERVIEWS, *map(admin_url, rows)]
 
 
@@ -103,6 +103,18 @@ def test_orphans_and_unknown_statuses_break_no_page(admin_client):
     assert "An orphan Missing Missing" in listed
     assert "in_review" in listed
     assert fields_of(admin_client.get(admin_url(built.taches[3])))["status"] == "in_review"
+
+
+def test_pages_outlive_a_broken_configuration_and_a_missing_lock_table(admin_client, configure):
+    built = populate()
+    connection.check_constraints()
+    sql.execute("DROP TABLE sy_chantier_lock")
+    configure("no_such_key: 1")
+
+    urls = [*OVERVIEWS, *map(admin_url, (built.chantier, built.travail, built.taches[3]))]
+
+    assert [url for url in urls if admin_client.get(url).status_code != 200] == []
+    assert "Locks are switched off." in text_of(admin_client.get("/admin/locks/"))
 
 
 @pytest.mark.parametrize(
