@@ -95,7 +95,7 @@ def cancel_open_work(finished: Chantier | Travail) -> None:
 
 def _warn_of_what_shipping_lacks(chantier: Chantier) -> None:
     stored = Chantier.objects.values("preprod_test_plan", "ship_command").get(pk=chantier.pk)
-    if missing := [name for name, text in stored.items() if not (text or "").strip()]:
+    if missing := [name for name, text in stored.items() if not str(text or "").strip()]:
         journal.warn(chantier, f"The {chantier.label} is in test without a {' or a '.join(missing)}, so it can't ship.")
 
 

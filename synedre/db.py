@@ -75,7 +75,8 @@ def unreachable(error: Exception) -> Refusal:
 def rows(sql: str, params: Params = None) -> list[tuple[Any, ...]]:
     with connection.cursor() as cursor:
         cursor.execute(sql, params)
-        return cursor.fetchall()
+        found: list[tuple[Any, ...]] = cursor.fetchall()
+        return found
 
 
 def records(sql: str, params: Params = None) -> list[dict[str, Any]]:

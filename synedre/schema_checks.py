@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
+from django.db.models import NOT_PROVIDED
 
 from synedre import db
 from synedre.doctor import Finding, Level
@@ -34,8 +35,8 @@ def _missing_columns(model: type[LegacyModel], present: set[str]) -> Iterator[Fi
     for name, field in columns(model).items():
         if name not in present:
             definition, params = editor.column_sql(model, field)
-            if not field.has_db_default():  # The rows that exist have no value for it.
-                definition = definition.replace(" NOT NULL", "")
+            if field.db_default is NOT_PROVIDED:  # The rows that exist have no value for it.
+                definition = str(definition).replace(" NOT NULL", "")
             sql = f"ALTER TABLE {full_name(model)} ADD COLUMN {name} {definition};"
             yield Finding(
                 "missing_column",

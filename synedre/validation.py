@@ -127,9 +127,10 @@ def clean_text(
 
 
 def clean_id(raw: Any) -> int:
-    if not re.fullmatch("[0-9]{1,10}", str(raw)) or int(raw) > MAX_ID:
-        raise ValidationError(f"{str(raw)[:80]!r} is not an id.")
-    return int(raw)
+    digits = str(raw).removesuffix(".0")
+    if not re.fullmatch("[0-9]{1,10}", digits) or int(digits) > MAX_ID:
+        raise ValidationError(f"{digits[:80]!r} is not an id.")
+    return int(digits)
 
 
 def clean_list(name: str, raw: Any, problems: Problems, *, most: int) -> list[Any]:

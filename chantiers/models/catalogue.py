@@ -5,7 +5,7 @@ from django.db.models import Q
 from django.db.models.functions import Now
 from django.utils.translation import gettext_lazy as _
 
-from chantiers.models.base import LOOSE, OPTIONAL, Stamped
+from chantiers.models.base import LOOSE, Stamped
 from chantiers.models.chantier import Chantier
 from chantiers.models.tache import Tache
 from synedre.legacy import LegacyModel
@@ -41,7 +41,9 @@ class Tool(Stamped):
     """A tool of one chantier or, without one, of all."""
 
     id_tool = models.AutoField(primary_key=True)
-    chantier = models.ForeignKey(Chantier, models.CASCADE, "tools", db_column="id_chantier", **LOOSE, **OPTIONAL)
+    chantier = models.ForeignKey(
+        Chantier, models.CASCADE, "tools", db_column="id_chantier", **LOOSE, null=True, blank=True
+    )
     slug = models.CharField(_("name"), max_length=64)
     label = models.CharField(_("label"), max_length=128)
     active = models.SmallIntegerField(_("active"), default=1, db_default=1)

@@ -7,7 +7,6 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from chantiers import locking
-from chantiers.models.base import OPTIONAL
 from chantiers.models.node import Node
 from chantiers.plan_format import validate_plan
 from chantiers.rules import validate_codename
@@ -18,17 +17,17 @@ from synedre.legacy import NaiveDateTimeField, one_of
 class Chantier(Node):
     id_chantier = models.AutoField(primary_key=True)
     codename = models.CharField(_("codename"), max_length=64, validators=[validate_codename, MinLengthValidator(4)])
-    client_id = models.CharField(_("client"), max_length=32, **OPTIONAL)
+    client_id = models.CharField(_("client"), max_length=32, null=True, blank=True)
     status = models.CharField(_("status"), max_length=9, choices=Status, default="planning")
-    scope = models.CharField(_("scope"), max_length=32, choices=ChantierScope, **OPTIONAL)
-    current_focus = models.TextField(_("current focus"), **OPTIONAL)
-    deadline = models.DateField(_("deadline"), **OPTIONAL)
-    notes = models.TextField(_("notes"), **OPTIONAL)
-    mission_letter = models.TextField(_("mission letter"), **OPTIONAL)
-    preprod_test_plan = models.TextField(_("preprod test plan"), validators=[validate_plan], **OPTIONAL)
-    ship_command = models.CharField(_("ship command"), max_length=255, **OPTIONAL)
+    scope = models.CharField(_("scope"), max_length=32, choices=ChantierScope, null=True, blank=True)
+    current_focus = models.TextField(_("current focus"), null=True, blank=True)
+    deadline = models.DateField(_("deadline"), null=True, blank=True)
+    notes = models.TextField(_("notes"), null=True, blank=True)
+    mission_letter = models.TextField(_("mission letter"), null=True, blank=True)
+    preprod_test_plan = models.TextField(_("preprod test plan"), validators=[validate_plan], null=True, blank=True)
+    ship_command = models.CharField(_("ship command"), max_length=255, null=True, blank=True)
     auto_explode = models.BooleanField(_("auto-explode"), default=True, db_default=True)
-    archived_at = NaiveDateTimeField(_("archived"), **OPTIONAL)
+    archived_at = NaiveDateTimeField(_("archived"), null=True, blank=True)
 
     class Meta(Node.Meta):
         db_table = "ps_ac_chantier"

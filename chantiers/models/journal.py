@@ -5,7 +5,7 @@ from django.db import models
 from django.db.models.functions import Now
 from django.utils.translation import gettext_lazy as _
 
-from chantiers.models.base import LOOSE, OPTIONAL
+from chantiers.models.base import LOOSE
 from chantiers.models.chantier import Chantier
 
 
@@ -27,9 +27,11 @@ class JournalEntry(models.Model):
     at = models.DateTimeField(_("when"), db_default=Now())
     actor = models.CharField(_("who"), max_length=150)
     actor_kind = models.CharField(_("kind of actor"), max_length=8)
-    chantier = models.ForeignKey(Chantier, models.DO_NOTHING, "journal", db_column="id_chantier", **LOOSE, **OPTIONAL)
+    chantier = models.ForeignKey(
+        Chantier, models.DO_NOTHING, "journal", db_column="id_chantier", **LOOSE, null=True, blank=True
+    )
     entity = models.CharField(_("subject"), max_length=16)  # chantier, travail, tache, agent or ledger
-    entity_id = models.IntegerField(**OPTIONAL)
+    entity_id = models.IntegerField(null=True, blank=True)
     event = models.CharField(_("event"), max_length=16, choices=Event)
     before = models.TextField(_("before"), blank=True)
     after = models.TextField(_("after"), blank=True)

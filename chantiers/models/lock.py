@@ -4,7 +4,7 @@ from django.db import models
 from django.db.models.functions import Now
 from django.utils.translation import gettext_lazy as _
 
-from chantiers.models.base import LOOSE, OPTIONAL
+from chantiers.models.base import LOOSE
 from chantiers.models.chantier import Chantier
 from chantiers.vocabulary import OwnerKind
 from synedre.legacy import LegacyModel, one_of
@@ -15,8 +15,8 @@ class ChantierLock(LegacyModel):
     chantier = models.ForeignKey(Chantier, models.CASCADE, "locks", db_column="id_chantier", **LOOSE)
     owner_kind = models.CharField(_("owner kind"), max_length=8, choices=OwnerKind)
     session_id = models.CharField(_("session"), max_length=64)
-    terminal_pid = models.IntegerField(_("terminal"), **OPTIONAL)
-    hostname = models.CharField(_("host"), max_length=64, **OPTIONAL)
+    terminal_pid = models.IntegerField(_("terminal"), null=True, blank=True)
+    hostname = models.CharField(_("host"), max_length=64, null=True, blank=True)
     opened_at = models.DateTimeField(_("opened"), db_default=Now())
     last_activity = models.DateTimeField(_("last activity"), db_default=Now())
 

@@ -88,7 +88,7 @@ class Node(Stamped):
         super().refresh_from_db(using, fields, **kwargs)
         self.mark_saved(None if fields is None else self._attribute_names(fields))
 
-    def save(self, *, cause: str = "", intent: Intent = Intent.NONE, **options: Any) -> None:  # type: ignore[override]
+    def save(self, *, cause: str = "", intent: Intent = Intent.NONE, **options: Any) -> None:
         """Write the columns that were changed, and no other, under the chantier's lock.
 
         The guards, the journal and the cascades run in the same transaction. `cause` goes to the journal.

@@ -9,7 +9,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from chantiers import locking
-from chantiers.models.base import LOOSE, OPTIONAL
+from chantiers.models.base import LOOSE
 from chantiers.models.node import NOT_NEGATIVE, Node
 from chantiers.models.travail import Travail
 from chantiers.vocabulary import FINISHED, IterationResult, Priority, TacheScope, TacheStatus
@@ -19,25 +19,25 @@ from synedre.legacy import LegacyModel, one_of
 class Tache(Node):
     id_tache = models.AutoField(primary_key=True)
     travail = models.ForeignKey(Travail, models.PROTECT, "taches", db_column="id_travail", **LOOSE)
-    description = models.TextField(_("description"), **OPTIONAL)
+    description = models.TextField(_("description"), null=True, blank=True)
     status = models.CharField(_("status"), max_length=16, choices=TacheStatus, default="todo", db_default="todo")
-    assignee_codename = models.CharField(_("assignee"), max_length=64, **OPTIONAL)
+    assignee_codename = models.CharField(_("assignee"), max_length=64, null=True, blank=True)
     position = models.IntegerField(_("position"), default=0, db_default=0)
-    scope = models.CharField(_("scope"), max_length=32, choices=TacheScope, **OPTIONAL)
+    scope = models.CharField(_("scope"), max_length=32, choices=TacheScope, null=True, blank=True)
     estimated_h = models.DecimalField(
-        _("estimated hours"), max_digits=5, decimal_places=2, validators=NOT_NEGATIVE, **OPTIONAL
+        _("estimated hours"), max_digits=5, decimal_places=2, validators=NOT_NEGATIVE, null=True, blank=True
     )
-    estimated_tokens = models.IntegerField(_("estimated tokens"), validators=NOT_NEGATIVE, **OPTIONAL)
-    actual_tokens = models.IntegerField(_("actual tokens"), validators=NOT_NEGATIVE, **OPTIONAL)
+    estimated_tokens = models.IntegerField(_("estimated tokens"), validators=NOT_NEGATIVE, null=True, blank=True)
+    actual_tokens = models.IntegerField(_("actual tokens"), validators=NOT_NEGATIVE, null=True, blank=True)
     actual_cost_usd = models.DecimalField(
-        _("actual cost (USD)"), max_digits=10, decimal_places=4, validators=NOT_NEGATIVE, **OPTIONAL
+        _("actual cost (USD)"), max_digits=10, decimal_places=4, validators=NOT_NEGATIVE, null=True, blank=True
     )
-    recommended_model = models.CharField(_("model"), max_length=32, **OPTIONAL)
+    recommended_model = models.CharField(_("model"), max_length=32, null=True, blank=True)
     iteration_count = models.IntegerField(_("iterations"), default=0, db_default=0)
-    last_test_result = models.CharField(_("last test"), max_length=16, choices=IterationResult, **OPTIONAL)
-    last_test_at = models.DateTimeField(_("last tested"), **OPTIONAL)
-    started_at = models.DateTimeField(_("started"), **OPTIONAL)
-    finished_at = models.DateTimeField(_("finished"), **OPTIONAL)
+    last_test_result = models.CharField(_("last test"), max_length=16, choices=IterationResult, null=True, blank=True)
+    last_test_at = models.DateTimeField(_("last tested"), null=True, blank=True)
+    started_at = models.DateTimeField(_("started"), null=True, blank=True)
+    finished_at = models.DateTimeField(_("finished"), null=True, blank=True)
 
     PARENT = "travail_id"
 
@@ -98,12 +98,12 @@ class Iteration(LegacyModel):
     id_iteration = models.AutoField(primary_key=True)
     tache = models.ForeignKey(Tache, models.CASCADE, "iterations", db_column="id_tache", **LOOSE)
     iteration_n = models.IntegerField(_("number"))
-    agent_codename = models.CharField(_("agent"), max_length=64, **OPTIONAL)
-    reason = models.TextField(_("reason"), **OPTIONAL)
-    action = models.TextField(_("action"), **OPTIONAL)
-    observation = models.TextField(_("observation"), **OPTIONAL)
-    test_result = models.CharField(_("test result"), max_length=16, choices=IterationResult, **OPTIONAL)
-    tokens_used = models.IntegerField(_("tokens"), validators=NOT_NEGATIVE, **OPTIONAL)
+    agent_codename = models.CharField(_("agent"), max_length=64, null=True, blank=True)
+    reason = models.TextField(_("reason"), null=True, blank=True)
+    action = models.TextField(_("action"), null=True, blank=True)
+    observation = models.TextField(_("observation"), null=True, blank=True)
+    test_result = models.CharField(_("test result"), max_length=16, choices=IterationResult, null=True, blank=True)
+    tokens_used = models.IntegerField(_("tokens"), validators=NOT_NEGATIVE, null=True, blank=True)
     date_add = models.DateTimeField(_("created"), auto_now_add=True, db_default=Now())
 
     class Meta(LegacyModel.Meta):

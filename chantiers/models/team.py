@@ -4,7 +4,7 @@ from django.db import models
 from django.db.models.functions import Now
 from django.utils.translation import gettext_lazy as _
 
-from chantiers.models.base import LOOSE, OPTIONAL
+from chantiers.models.base import LOOSE
 from chantiers.models.chantier import Chantier
 from chantiers.rules import validate_agent_codename
 from chantiers.vocabulary import Role
@@ -22,7 +22,9 @@ class Agent(LegacyModel):
     codename = models.CharField(_("codename"), max_length=64, unique=True, validators=[validate_agent_codename])
     nickname = models.CharField(_("nickname"), max_length=64)
     role = models.CharField(_("role"), max_length=255)
-    group_name = models.CharField(_("group"), max_length=64, default="execution", db_default="execution", **OPTIONAL)
+    group_name = models.CharField(
+        _("group"), max_length=64, default="execution", db_default="execution", null=True, blank=True
+    )
     active = models.IntegerField(_("active"), default=1, db_default=1)  # An integer flag: 0 is inactive.
     position = models.IntegerField(_("position"), default=0, db_default=0)
     date_add = models.DateTimeField(_("created"), auto_now_add=True, db_default=Now())
@@ -38,8 +40,8 @@ class Agent(LegacyModel):
 
     @classmethod
     def seed(cls) -> None:
-        cls.objects.bulk_create(
-            cls(codename=codename, nickname=codename.capitalize(), role=role, position=position)
+        Agent.objects.bulk_create(
+            Agent(codename=codename, nickname=codename.capitalize(), role=role, position=position)
             for position, (codename, role) in enumerate(_FIRST_AGENTS.items())
         )
 
@@ -52,7 +54,7 @@ class ApiToken(models.Model):
     hint = models.CharField(_("ends with"), max_length=8, editable=False)
     issued_by = models.CharField(_("issued by"), max_length=150)
     issued_at = models.DateTimeField(_("issued"), db_default=Now())
-    revoked_at = models.DateTimeField(_("revoked"), **OPTIONAL)
+    revoked_at = models.DateTimeField(_("revoked"), null=True, blank=True)
 
     class Meta:
         verbose_name = _("API token")
@@ -70,8 +72,8 @@ class Assignment(LegacyModel):
     role = models.CharField(_("role"), max_length=32, choices=Role)
     position = models.IntegerField(_("position"), default=0, db_default=0)
     date_assigned = models.DateTimeField(_("assigned"), db_default=Now())
-    date_unassigned = models.DateTimeField(_("unassigned"), **OPTIONAL)
-    notes = models.TextField(_("notes"), **OPTIONAL)
+    date_unassigned = models.DateTimeField(_("unassigned"), null=True, blank=True)
+    notes = models.TextField(_("notes"), null=True, blank=True)
 
     class Meta(LegacyModel.Meta):
         db_table = "sy_chantier_agent"

@@ -7,7 +7,7 @@ from django.db.models import F, Q
 from django.utils.translation import gettext_lazy as _
 
 from chantiers import locking
-from chantiers.models.base import LOOSE, OPTIONAL
+from chantiers.models.base import LOOSE
 from chantiers.models.chantier import Chantier
 from chantiers.models.node import NOT_NEGATIVE, Node
 from chantiers.plan_format import validate_plan
@@ -22,25 +22,25 @@ class Travail(Node):
     chantier = models.ForeignKey(Chantier, models.PROTECT, "travaux", db_column="id_chantier", **LOOSE)
     codename = models.CharField(_("codename"), max_length=64, validators=[validate_codename])
     status = models.CharField(_("status"), max_length=9, choices=Status, default="planning", db_default="planning")
-    current_phase = models.CharField(_("phase"), max_length=128, **OPTIONAL)
-    current_task = models.TextField(_("current task"), **OPTIONAL)
-    next_action = models.TextField(_("next action"), **OPTIONAL)
-    blockers = models.TextField(_("blockers"), **OPTIONAL)
-    notes = models.TextField(_("notes"), **OPTIONAL)
+    current_phase = models.CharField(_("phase"), max_length=128, null=True, blank=True)
+    current_task = models.TextField(_("current task"), null=True, blank=True)
+    next_action = models.TextField(_("next action"), null=True, blank=True)
+    blockers = models.TextField(_("blockers"), null=True, blank=True)
+    notes = models.TextField(_("notes"), null=True, blank=True)
     # Text, not JSONField: adopted rows hold unreadable JSON, which must be kept as it is.
-    context_json = models.TextField(_("context"), validators=[validate_json], **OPTIONAL)
-    decisions_json = models.TextField(_("decisions"), **OPTIONAL)
-    discoveries_json = models.TextField(_("discoveries"), **OPTIONAL)
-    agent_codename = models.CharField(_("agent"), max_length=64, **OPTIONAL)
-    agent_prompt = models.TextField(_("prompt"), **OPTIONAL)
-    zone_perimeter = models.TextField(_("perimeter"), **OPTIONAL)
-    exit_criteria = models.TextField(_("exit criteria"), validators=[validate_plan], **OPTIONAL)
+    context_json = models.TextField(_("context"), validators=[validate_json], null=True, blank=True)
+    decisions_json = models.TextField(_("decisions"), null=True, blank=True)
+    discoveries_json = models.TextField(_("discoveries"), null=True, blank=True)
+    agent_codename = models.CharField(_("agent"), max_length=64, null=True, blank=True)
+    agent_prompt = models.TextField(_("prompt"), null=True, blank=True)
+    zone_perimeter = models.TextField(_("perimeter"), null=True, blank=True)
+    exit_criteria = models.TextField(_("exit criteria"), validators=[validate_plan], null=True, blank=True)
     qa_iteration_count = models.IntegerField(_("failed QA rounds"), default=0, db_default=0, validators=NOT_NEGATIVE)
     depends_on_travail = models.ForeignKey(
-        "self", models.SET_NULL, "dependents", verbose_name=_("depends on"), **LOOSE, **OPTIONAL
+        "self", models.SET_NULL, "dependents", verbose_name=_("depends on"), **LOOSE, null=True, blank=True
     )
     resolves_travail = models.ForeignKey(
-        "self", models.SET_NULL, "resolved_by", verbose_name=_("resolves"), **LOOSE, **OPTIONAL
+        "self", models.SET_NULL, "resolved_by", verbose_name=_("resolves"), **LOOSE, null=True, blank=True
     )
 
     PARENT = "chantier_id"

@@ -30,6 +30,7 @@ def cleaned(model, column, raw):
         (Tache, "estimated_tokens", 12.0, 12),
         (Tache, "estimated_h", 0.1, Decimal("0.1")),
         (Tache, "id_travail", "7", 7),
+        (Tache, "id_travail", 7.0, 7),
         (Chantier, "auto_explode", "OFF", False),
         (Chantier, "auto_explode", True, True),
         (Chantier, "deadline", "2030-01-31", date(2030, 1, 31)),

@@ -22,11 +22,18 @@ from chantiers.vocabulary import Role
 from synedre.commands import PAGING, Outcome, VerbCommand, arg, assignments, listing, read_payload, sheet, verb
 from synedre.listing import record, whole
 
+SKELETON_FILE = arg(
+    "--json-file",
+    metavar="PATH",
+    help='the payload, at least: {"codename": "spring-sale", "title": "Spring sale", "first_travail": {"codename":'
+    ' "banner", "title": "Banner"}, "first_taches": [{"title": "Draw it", "assignee_codename": "developer"}]}',
+)
+
 
 class Command(LockVerbs, VerbCommand):
     help = "Create, read and close chantiers. Each verb can also be written --VERB."
 
-    @verb(JSON_FILE, arg("--start", action="store_true", help="move it to dev at once"))
+    @verb(SKELETON_FILE, arg("--start", action="store_true", help="move it to dev at once"))
     def create_with_skeleton(self, json_file: str | None, start: bool) -> Outcome:
         """Create a chantier with its first travail and taches, from a JSON file or stdin."""
         payload = read_payload(json_file)
