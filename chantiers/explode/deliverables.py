@@ -11,16 +11,18 @@ from chantiers.explode.planner import check_extent
 
 _TITLE_LENGTH = 200
 _LONGEST_HEADING = 60
+_MOST_HEADINGS = 10
 
 # Headings are compared in kebab-case, which drops their accents, case, markup and emoji.
 _NUMBER = r"(?:(?:[0-9]+|[ivx]+|[a-z])-){0,2}"
-_OURS = re.compile(
+_OURS = (
     _NUMBER + r"(?:(?:les|the|liste-des|list-of|key|main|expected|project)-)?(?:livrable|deliverable)s?"
     r"(?:-(?:attendus?|prevus?|principaux|finaux|du-(?:chantier|projet)|livrables?|deliverables?|[0-9]+))?"
 )
 _OTHERS = re.compile(
     _NUMBER + r"(?:objectif|objective|goal|contexte?|perimetre|hors-perimetre|scope|out-of-scope|contrainte|constraint"
     r"|doctrine|note|risque|risk|delai|deadline|planning|budget|equipe|team)s?"
+    r"|(?:criteres|acceptance|non-goals|next-steps|prochaines-etapes)(?:-[a-z-]+)?"
 )
 _BULLET = re.compile(
     r"(?:[-*+]\s+|[-+](?=[^\W\d])|[•·◦▪●○■‣►➤→✓✔✅☐\u2013\u2014]\s*|->\s*|\(?[0-9]{1,3}(?:\s?[-)/]|°\)?|\.(?![0-9]))\s*"
@@ -49,7 +51,20 @@ class _Line:
     def label(self) -> str:
         """What comes before a colon, if it is short enough for a heading."""
         label = self.text.partition(":")[0]
-        return rules.kebab(label.replace("/", " ")) if len(label) <= _LONGEST_HEADING else ""
+        return rules.kebab(re.sub(r"/|\(.*\)", " ", label)) if len(label) <= _LONGEST_HEADING else ""
+
+    @property
+    def inline(self) -> str:
+        return self.text.partition(":")[2].strip(" *_")
+
+    @property
+    def number(self) -> int | None:
+        found = re.fullmatch(r"\D*([0-9]+)\D*", self.bullet)
+        return int(found[1]) if found else None
+
+    @property
+    def is_label(self) -> bool:
+        return not (self.bullet or self.level) and (self.text.isupper() or self.text.rstrip("*_").endswith(":"))
 
     @property
     def looks_like_heading(self) -> bool:
@@ -76,13 +91,18 @@ def as_plan(letter: str) -> list[dict[str, Any]]:
 
 def read(letter: str) -> list[Item]:
     lines = _lines(letter)
-    for index, line in enumerate(lines):
-        if _OURS.fullmatch(line.label) or (line.level and re.match(f"{_OURS.pattern}(-|$)", line.label)):
-            inline = line.text.partition(":")[2].strip(" *_")
-            items = _items(_section(line, lines[index + 1 :]), only_bullets=bool(inline)) or _inline_items(inline)
-            if items := [item for item in items if rules.kebab(item.text[:20]) not in _NOTHING]:
-                return items
+    headings = [index for index, line in enumerate(lines) if _is_our_heading(line)][:_MOST_HEADINGS]
+    # A heading alone on its line wins over a mention such as "Livrables : see below".
+    for index in sorted(headings, key=lambda index: bool(lines[index].inline)):
+        inline, section = lines[index].inline, _section(lines[index], lines[index + 1 :])
+        items = _items(section, only_bullets=bool(inline)) or _inline_items(inline)
+        if items := [item for item in items if rules.kebab(item.text[:20]) not in _NOTHING]:
+            return items
     return []
+
+
+def _is_our_heading(line: _Line) -> bool:
+    return bool(re.fullmatch(_OURS + ("(-.*)?" if line.level else ""), line.label))
 
 
 def _lines(letter: str) -> list[_Line]:
@@ -114,14 +134,18 @@ def _ends_section(heading: _Line, line: _Line, *, is_first: bool) -> bool:
     if line.indent > heading.indent + 1:
         return False
     if line.bullet:
-        # The headings may be a list themselves, such as "4. LIVRABLES" and "5. CONTRAINTES".
-        same_list = _style(line.bullet) == _style(heading.bullet)
-        return same_list and not (is_first and line.bullet[0] == "1") and _continues_headings(heading, line)
+        return _is_listed_heading(heading, line)
     return bool(_OTHERS.fullmatch(line.label)) or (line.looks_like_heading and not (is_first or heading.level))
 
 
-def _continues_headings(heading: _Line, line: _Line) -> bool:
-    return not heading.bullet[0].isdigit() or bool(_OTHERS.fullmatch(line.label)) or line.text.isupper()
+def _is_listed_heading(heading: _Line, line: _Line) -> bool:
+    """The headings may be a list themselves, such as "4. LIVRABLES" and "5. CONTRAINTES"."""
+    if line.number is None:
+        return bool(heading.bullet) and _style(line.bullet) == _style(heading.bullet)
+    is_next = heading.number == line.number - 1
+    if _OTHERS.fullmatch(line.label):
+        return is_next or line.text.partition(":")[0].isupper()
+    return is_next and line.after_gap and line.text.isupper()
 
 
 def _style(bullet: str) -> str:
@@ -154,8 +178,8 @@ def _bulleted_items(section: list[_Line]) -> list[Item]:
         elif current and (line.indent > first.indent or (line.text[0].islower() and not line.after_gap)):
             current.text += f" {line.text}"
         else:
-            if current and not line.level and (line.text.isupper() or line.text.rstrip("*_").endswith(":")):
-                break  # A heading that we don't know.
+            if items and line.is_label and not section[0].is_label:
+                break  # A heading that we don't know. In a list that opens with a label, it would be a group.
             current = None
     return items
 

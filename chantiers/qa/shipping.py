@@ -6,7 +6,7 @@ from django.db.models import BooleanField, CharField, ExpressionWrapper, F, Func
 from django.db.models.functions import MD5
 from django.utils.translation import gettext_lazy as _
 
-from chantiers.models import Chantier, PlanRun
+from chantiers.models import Chantier, LatestPlanRun, PlanRun
 from chantiers.plan_format import PLAN_PATTERN
 from chantiers.vocabulary import Status
 from synedre.listing import Record
@@ -76,6 +76,19 @@ class Readiness:
 
 def ready_to_ship() -> QuerySet[Chantier]:
     return Chantier.objects.filter(READY)
+
+
+def unprepared() -> QuerySet[Chantier]:
+    """In test, but without a plan, a ship command, or any run of a YAML plan."""
+    lacks = ~_NEEDED[Gap.NO_PLAN] | ~_NEEDED[Gap.NO_SHIP_COMMAND] | (IS_YAML & Q(latest_plan_run=None))
+    return Chantier.objects.filter(lacks, status=Status.TEST, archived_at=None).order_by("pk")
+
+
+def unsuccessful_runs() -> QuerySet[PlanRun]:
+    """The last runs that keep a chantier in test from shipping."""
+    latest = LatestPlanRun.objects.filter(chantier__in=Chantier.objects.filter(IS_YAML, status=Status.TEST))
+    runs = PlanRun.objects.filter(pk__in=latest.values("run"), status__in=(PlanRun.State.FAILURE, PlanRun.State.ERROR))
+    return runs.select_related("chantier").order_by("pk")
 
 
 def readiness(id_chantier: int) -> Readiness:

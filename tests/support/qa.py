@@ -4,7 +4,7 @@ from chantiers.models import QaRun
 from chantiers.qa import verdicts
 from synedre import jobs
 from synedre.models import Job
-from tests.support.ledger import as_agent, build, finish
+from tests.support.ledger import as_agent, build, finish, update
 
 
 def run_jobs():
@@ -18,9 +18,19 @@ def provider(command, role="qa", **values):
     return {"name": "model", "model": "m", "paid": False, "command": command, "roles": [role], **values}
 
 
+def prepared(*, mission_letter=None, preprod_test_plan=None, ship_command=None, **values):
+    """`build`, with the fields that are filled in after the skeleton."""
+    built = build(**values)
+    fields = {"mission_letter": mission_letter, "preprod_test_plan": preprod_test_plan, "ship_command": ship_command}
+    update(built.chantier, fields)
+    return built
+
+
 def gated(exit_criteria=None, **values):
     """A chantier with a validation member, whose first travail's taches have all just been finished."""
-    built = build(qa=True, first_travail={"codename": "one", "title": "One", "exit_criteria": exit_criteria}, **values)
+    built = prepared(
+        qa=True, first_travail={"codename": "one", "title": "One", "exit_criteria": exit_criteria}, **values
+    )
     finish(*built.taches_of(built.travail))
     return built
 
