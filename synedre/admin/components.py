@@ -96,7 +96,7 @@ def ago(moment: datetime | None) -> SafeString:
         '<time datetime="{}" title="{}">{}</time>',
         moment.isoformat(),
         formats.date_format(timezone.localtime(moment), "DATETIME_FORMAT"),
-        phrase % {"duration": _duration(int(abs(seconds)))},
+        _("just now") if -1 < seconds < 2 else phrase % {"duration": _duration(int(abs(seconds)))},
     )
 
 

@@ -15,6 +15,7 @@ class OpenFilter(SimpleListFilter):
     """`list_filter = [OpenFilter.of(Q(ended_at=None))]`. It shows as tabs; link to `?show=all` or `?show=closed`."""
 
     title = _("show")
+    template = "cockpit/open_filter.html"
     parameter_name = "show"
     condition: ClassVar[Q]
     labels: ClassVar[tuple[Any, Any]]

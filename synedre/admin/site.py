@@ -5,7 +5,8 @@ from functools import wraps
 from typing import Any
 
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.core.exceptions import PermissionDenied
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, path
 from django.utils.translation import gettext as _
@@ -32,6 +33,10 @@ class Cockpit(UnfoldAdminSite):  # type: ignore[misc]
                     response = view(request, *args, **kwargs)
                 except Refusal as refusal:
                     return self._refused(request, refusal)
+                except PermissionDenied:
+                    return self._dead_end(request, _("Your account is not allowed to do this."), 403)
+                except Http404:
+                    return self._dead_end(request, _("There is no such page."), 404)
             for warning in dict.fromkeys(warnings):
                 messages.warning(request, warning)
             return response
@@ -42,8 +47,11 @@ class Cockpit(UnfoldAdminSite):  # type: ignore[misc]
         if request.method == "POST":
             messages.error(request, refusal.message)
             return HttpResponseRedirect(way_back(request))
-        context = {**self.each_context(request), "title": _("Refused"), "refusal": refusal, "back": way_back(request)}
-        return TemplateResponse(request, "cockpit/refused.html", context, status=refusal.kind.http_status)
+        return self._dead_end(request, refusal.message, refusal.kind.http_status)
+
+    def _dead_end(self, request: HttpRequest, reason: str, status: int) -> HttpResponse:
+        context = {**self.each_context(request), "title": _("Refused"), "reason": reason, "back": way_back(request)}
+        return TemplateResponse(request, "cockpit/refused.html", context, status=status)
 
     def extra_urls(self) -> list[URLPattern]:
         return [

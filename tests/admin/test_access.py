@@ -42,7 +42,9 @@ def test_a_user_of_no_group_sees_nothing_of_the_ledger(member_of):
     stranger = member_of(None, "sam")
 
     assert "secret-plan" not in stranger.get("/admin/").text + stranger.get("/admin/needs-you/").text
-    assert stranger.get("/admin/locks/").status_code == 403
+    refused = stranger.get("/admin/locks/")
+    assert refused.status_code == 403
+    assert "Your account is not allowed to do this." in refused.text
 
 
 @pytest.mark.parametrize("url", ["/admin/", "/admin/locks/", "/admin/needs-you/", "/admin/do/chantiers.add_skill/"])
