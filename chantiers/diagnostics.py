@@ -10,7 +10,7 @@ from chantiers.models import Chantier, Tache, Travail
 from chantiers.queries import anomalies
 from chantiers.queries.tallies import words
 from chantiers.services.repairs import run_missed_cascades
-from chantiers.vocabulary import Status, TacheStatus
+from chantiers.vocabulary import FINISHED, Status, TacheStatus
 from synedre import db
 from synedre.doctor import Finding, check, repair
 from synedre.documents import is_json, read_stored_json
@@ -31,6 +31,14 @@ _NEW_TRAVAIL = (
     " SELECT id_chantier, 'recovered', 'Recovered work', 'paused' FROM chantier RETURNING id_travail)"
 )
 _NEW_PARENT = {"chantier": _NEW_CHANTIER, "travail": _NEW_TRAVAIL}
+
+_ENDED = words(FINISHED)
+_CANCEL_ALL = (
+    f"UPDATE {_TRAVAUX} SET status = 'cancelled', date_upd = now() WHERE status NOT IN {_ENDED}"
+    f" AND id_chantier IN (SELECT id_chantier FROM {_CHANTIERS} WHERE status IN {_ENDED});\n"
+    f"UPDATE {full_name(Tache)} SET status = 'cancelled', finished_at = now(), date_upd = now()"
+    f" WHERE status NOT IN {_ENDED} AND id_travail IN (SELECT id_travail FROM {_TRAVAUX} WHERE status IN {_ENDED});"
+)
 
 repair(run_missed_cascades)
 
@@ -82,18 +90,21 @@ def unreadable_json() -> Iterator[Finding]:
 
 @check
 def open_work_under_finished_parents() -> Iterator[Finding]:
-    for noun, what, found in (
-        ("chantier", "Finished chantiers that have open travaux", anomalies.CHANTIERS_OVER_OPEN_WORK),
-        ("travail", "Finished travaux that have open taches", anomalies.TRAVAUX_OVER_OPEN_WORK),
+    for noun, children, found in (
+        ("chantier", "travaux", anomalies.CHANTIERS_OVER_OPEN_WORK),
+        ("travail", "taches", anomalies.TRAVAUX_OVER_OPEN_WORK),
     ):
         total, first = _sample(found)
         if total:
             named = "'#{}'" if noun == "chantier" else "{}"  # A codename of digits would win over a bare id.
-            commands = (
+            commands = [
                 f"synedre {noun} update {named.format(key)} --set status={status} --cancel-open"
                 for key, status in first
+            ]
+            remedy = _CANCEL_ALL if total > len(first) else "\n".join(commands)
+            yield Finding(
+                "open_under_finished", _message(f"Open {children} under a finished {noun}", total, first), remedy
             )
-            yield Finding("open_under_finished", _message(what, total, first), "\n".join(commands))
 
 
 @check

@@ -26,8 +26,9 @@ AnyField: TypeAlias = "models.Field[Any, Any]"
 
 @cache
 def columns(model: type[models.Model]) -> dict[str, AnyField]:
-    """A model's fields by column name, which is how inputs and outputs name them."""
-    return {str(field.column): field for field in model._meta.concrete_fields}
+    """A model's fields by column name, which is how inputs and outputs name them. The key is first, dates last."""
+    fields = sorted(model._meta.concrete_fields, key=lambda field: (not field.primary_key, "date_" in field.name))
+    return {str(field.column): field for field in fields}
 
 
 def clean_columns(

@@ -107,3 +107,14 @@ def test_a_report_is_short_however_much_is_wrong(django_assert_num_queries):
         (finding,) = diagnostics.missed_cascades()
     assert finding.message.endswith(" and 290 more.")
     assert len(finding.message) < 200
+
+
+def test_much_open_work_under_finished_parents_is_cancelled_in_two_statements():
+    closed, live = build(travaux=12), build()
+    closed.chantier.travaux.exclude(pk=closed.travail.pk).update(status="done")
+    force(closed.chantier, status="cancelled")
+    _, many = diagnostics.open_work_under_finished_parents()
+    for statement in many.remedy.splitlines():
+        db.execute(statement)
+    assert list(diagnostics.open_work_under_finished_parents()) == []
+    assert statuses(closed.travail, closed.tache, live.tache) == ["cancelled", "cancelled", "todo"]
