@@ -8,7 +8,6 @@ from django.utils.translation import gettext_lazy as _
 from chantiers import bugs
 from chantiers.explode import drafting
 from chantiers.models import BugFinding, Chantier, PlanRun, QaRun, Verdict
-from chantiers.plan_format import is_plan
 from chantiers.qa import plan_runs, verdicts
 from chantiers.qa.work import MAX_FAILED_ROUNDS
 from synedre.admin import Form, action, admin_url
@@ -81,12 +80,6 @@ def rerun(run: QaRun) -> HttpResponse:
 def override_gate(run: QaRun, *, reason: str) -> str:
     verdicts.override(run.travail_id, reason)
     return gettext("The gate was overridden, and the travail is done.")
-
-
-@action(_("Run the plan"), model=Chantier, icon="play_circle", when=lambda row: is_plan(row.preprod_test_plan))
-def run_plan(chantier: Chantier) -> str:
-    plan_runs.start(chantier.pk)
-    return gettext("The plan is running.")
 
 
 @action(_("Run again"), model=PlanRun, icon="replay", when=lambda run: run.status != PlanRun.State.RUNNING)

@@ -7,7 +7,7 @@ from django.utils.html import format_html
 from django.utils.translation import gettext, ngettext
 from django.utils.translation import gettext_lazy as _
 
-from chantiers.admin import chantier_actions, qa_actions
+from chantiers.admin import chantier_actions, chantier_shipping, qa_actions
 from chantiers.explode import queries as explosions
 from chantiers.models import BugFinding, Chantier, PlanRun, QaRun
 from chantiers.qa import results, shipping
@@ -91,7 +91,7 @@ def cannot_ship(chantier: Chantier) -> Item:
         gap = shipping.Gap.NO_PLAN
     elif not (chantier.ship_command or "").strip():
         gap = shipping.Gap.NO_SHIP_COMMAND
-    return _chantier(chantier, gap.label, qa_actions.run_plan)
+    return _chantier(chantier, gap.label, chantier_shipping.run_test_plan)
 
 
 @needs_you(_("Bug finding"), icon="bug_report", order=85, tone=Tone.NEUTRAL, rows=results.open_bug_findings)

@@ -16,7 +16,7 @@ from chantiers.runner import providers
 from chantiers.runner.failures import recording_failure
 from chantiers.services.drafts import Drafter
 from chantiers.services.work import insert_travail
-from chantiers.vocabulary import PRODUCTION_ROLES, Status
+from chantiers.vocabulary import PRODUCTION_ROLES, Priority, Status
 from continuity import spend
 from synedre import config, db
 from synedre.actors import require_operator
@@ -122,6 +122,7 @@ def _conclude(explosion: Explosion, status: State, message: str) -> None:
 
 def _insert(chantier: Chantier, travaux: list[dict[str, Any]]) -> None:
     drafter, drafts = Drafter(), []
+    priority = chantier.priority if chantier.priority in Priority.values else None  # An adopted one may be anything.
     taken = set(chantier.travaux.values_list("codename", flat=True))
     producers = members(chantier.pk).filter(
         role__in=PRODUCTION_ROLES, agent_codename__in=active_agents().values("codename")
@@ -132,7 +133,7 @@ def _insert(chantier: Chantier, travaux: list[dict[str, Any]]) -> None:
         from_title = rules.kebab(given["title"])[: rules.CODENAME_LENGTH].rstrip("-") or "travail"
         codename = rules.free_codename(given.get("codename", from_title), taken.__contains__)
         taken.add(codename)
-        columns = {"priority": chantier.priority, **given, "codename": codename, "current_phase": IMPLEMENTATION_PHASE}
+        columns = {"priority": priority, **given, "codename": codename, "current_phase": IMPLEMENTATION_PHASE}
         travail = drafter.travail(columns, path, others=("taches", "after"))
         defaults = {"priority": columns["priority"], "assignee_codename": producer}
         taches = drafter.taches([defaults | tache for tache in given["taches"]], f"{path}.taches")

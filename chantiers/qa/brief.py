@@ -40,11 +40,11 @@ criteria and serves the mission letter. Pass it only if the evidence shows that 
 finding for each thing to fix: each finding becomes a tache. Give a finding the id_tache at fault when you can tell."""
 
 
-def for_reviewer(run: QaRun, terms: work.Terms) -> str:
-    return briefs.compose(_TASK, material(run, terms), VERDICT_SCHEMA)
+def for_reviewer(run: QaRun) -> str:
+    return briefs.compose(_TASK, material(run), VERDICT_SCHEMA)
 
 
-def material(run: QaRun, terms: work.Terms) -> dict[str, Any]:
+def material(run: QaRun) -> dict[str, Any]:
     """All that a verdict rests on."""
     travail, claims = run.travail, work.completions(run.travail_id)
     columns = ("id_tache", "title", "description", "status", "assignee_codename", "last_test_result")
@@ -52,7 +52,7 @@ def material(run: QaRun, terms: work.Terms) -> dict[str, Any]:
     return {
         "chantier": record(travail.chantier, ("codename", "title", "mission_letter")),
         "travail": record(travail, ("id_travail", "title", "current_phase", "agent_prompt", "zone_perimeter")),
-        "exit_criteria": list(terms.criteria),
+        "exit_criteria": list(work.terms(travail.pk).criteria),
         "round": run.round,
         "previous_findings": last_failure.findings if last_failure else [],
         "checks": [{key: check[key] for key in ("name", "status", "detail")} for check in run.checks],

@@ -10,7 +10,7 @@ from chantiers import journal
 from chantiers.models import Event, Intent, QaRun, Tache, Travail, Verdict
 from chantiers.qa import requests, work
 from chantiers.queries import tallies
-from chantiers.vocabulary import Status
+from chantiers.vocabulary import Priority, Status
 
 MAX_FINDINGS = 50
 MAX_FINDING_LENGTH = 20_000
@@ -98,7 +98,7 @@ def _create_fixes(travail: Travail, findings: Sequence[Finding], cause: str) -> 
             title=f"Fix: {Truncator(' '.join(finding.title.split())).chars(_TITLE_LENGTH)}"[:255],
             description=f"{finding.title}\n\n{finding.detail}".strip(),
             assignee_codename=doers.get(finding.id_tache or 0, last_doer),
-            priority=travail.priority,
+            priority=travail.priority if travail.priority in Priority.values else Priority.P2.value,
             position=position,
         )
         fix.save(cause=cause)

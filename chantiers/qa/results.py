@@ -30,12 +30,6 @@ def qa_runs(id_travail: int) -> QuerySet[QaRun]:
     return QaRun.objects.filter(travail_id=id_travail).order_by("-pk")
 
 
-def latest_qa_runs(id_chantier: int) -> dict[int, QaRun]:
-    """The last run of each travail that has had one, by the travail's id."""
-    runs = QaRun.objects.filter(travail__chantier_id=id_chantier).select_related("travail")
-    return {run.travail_id: run for run in runs.order_by("travail_id", "-pk").distinct("travail_id")}
-
-
 def open_qa_runs() -> QuerySet[QaRun]:
     return QaRun.objects.filter(ended_at=None).select_related("travail__chantier").order_by("pk")
 

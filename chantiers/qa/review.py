@@ -40,7 +40,7 @@ def _review(qa_run: QaRun) -> None:
     elif not has_reviewer:
         _step(qa_run, lambda: _set_status(qa_run, QaRun.State.WAITING))
     elif _step(qa_run, qa_run.save):
-        text = brief.for_reviewer(qa_run, terms)
+        text = brief.for_reviewer(qa_run)
         answer = providers.ask(providers.REVIEWER, text, qa_run.travail.chantier_id, qa_run.spend_job)
         decision = brief.read_verdict(answer)
         _step(qa_run, lambda: gate.decide(qa_run, decision))

@@ -95,13 +95,13 @@ def readiness(id_chantier: int) -> Readiness:
     """The same conditions as `ready_to_ship`, one by one, in one query."""
     conditions = {"is_yaml": IS_YAML} | {gap.value: met for gap, met in (_NEEDED | _NEEDED_OF_A_RUN).items()}
     columns = {name: ExpressionWrapper(condition, BooleanField()) for name, condition in conditions.items()}
-    row = Chantier.objects.values("ship_command", **columns).get(pk=id_chantier)
+    row: Record = dict(Chantier.objects.values("ship_command", **columns).get(pk=id_chantier))
     missing = [gap for gap in _NEEDED if not row[gap.value]]
     if row["is_yaml"]:
         missing += [gap for gap in _NEEDED_OF_A_RUN if not row[gap.value]][:1]
     return Readiness(missing, row["ship_command"], bool(row["is_yaml"]))
 
 
-def digests(id_chantier: int) -> dict[str, str]:
+def digests(id_chantier: int) -> Record:
     """What a run that starts now would run on."""
     return dict(Chantier.objects.values(**_DIGESTS).get(pk=id_chantier))

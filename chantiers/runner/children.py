@@ -1,6 +1,7 @@
 """Runs a command without a shell or the ledger's secrets, bounded in time and in output."""
 
 import os
+import re
 import selectors
 import signal
 import subprocess
@@ -19,9 +20,9 @@ from chantiers.runner import keeper
 from synedre.actors import WORKER_VARIABLE
 from synedre.environment import DOTENV_SWITCH, isolated_environment
 from synedre.errors import Refusal
+from synedre.home import Home
 
 _INHERITED = ("PATH", "HOME", "USER", "LOGNAME", "SHELL", "LANG", "LC_ALL", "LC_CTYPE", "TZ", "TMPDIR")
-_SECRET_WORDS = ("URL", "PASSWORD", "TOKEN", "SECRET")
 _GRACE_SECONDS = 5
 
 
@@ -88,12 +89,19 @@ def _checked_directory(directory: str, safe: dict[str, str]) -> Path:
     folder = Path(directory).expanduser()
     if not folder.is_dir():
         raise Refusal("NO_DIRECTORY", f"The command's directory, {folder}, does not exist.")
-    ours = {text for name, text in os.environ.items() if name not in safe and any(w in name for w in _SECRET_WORDS)}
-    dotenv = folder / ".env"
-    if ours & {text for text in dotenv_values(dotenv, encoding="utf-8-sig").values() if text}:
-        message = f"{dotenv} holds the ledger's credentials, so no command runs there. Give it another directory."
+    if folder.resolve().is_relative_to(Home.current().path) or _leads_to_the_ledger(folder / ".env", safe):
+        message = f"{folder} or its .env holds the ledger's credentials, so no command runs there. Choose another."
         raise Refusal("SECRETS_IN_DIRECTORY", message)
     return folder
+
+
+def _leads_to_the_ledger(dotenv: Path, safe: dict[str, str]) -> bool:
+    """A project's own DATABASE_URL is no concern of ours."""
+    withheld = {text for name, text in os.environ.items() if name not in safe and re.search("URL|PASSWORD", name)}
+    return any(
+        text and (text in withheld or re.match("SYNEDRE_(HOME|.*(PASSWORD|TOKEN|SECRET))", name))
+        for name, text in dotenv_values(dotenv, encoding="utf-8-sig").items()
+    )
 
 
 def _drain(tails: dict[IO[bytes], bytearray], keep: int, deadline: float) -> bool:

@@ -34,7 +34,7 @@ _WORDS = {
     Tone.INFO: "dev doing held running waking new",
     Tone.ACCENT: "test bascule",
     Tone.SUCCESS: "done pass passed success clean accepted approved resolved active",
-    Tone.WARNING: "paused pending escalated inconclusive P1",
+    Tone.WARNING: "paused pending waiting escalated inconclusive P1",
     Tone.DANGER: "fail failed failure error infected blocked refused revoked expired P0",
 }
 _TONES = {word: tone for tone, words in _WORDS.items() for word in words.split()}

@@ -133,9 +133,11 @@ def test_a_child_gets_no_secret_and_no_way_to_the_ledger(run_command, script, mo
     assert not os.path.exists(environment["SYNEDRE_HOME"])  # noqa: PTH110
 
 
-def test_no_command_runs_beside_the_ledgers_dotenv(run_command, tmp_path, monkeypatch):
-    monkeypatch.setenv("SYNEDRE_IMAP_PASSWORD", "hunter2")
+def test_no_command_runs_beside_the_ledgers_secrets(run_command, tmp_path, monkeypatch, home):
+    monkeypatch.setenv("DATABASE_URL", "postgresql:///ledger")
     (tmp_path / ".env").write_text("DATABASE_URL=postgresql:///the-projects-own\n")
     assert run_command(["true"], directory=str(tmp_path)).status == "pass"
-    (tmp_path / ".env").write_text("SYNEDRE_IMAP_PASSWORD=hunter2\n")
-    assert "holds the ledger's credentials" in run_command(["true"], directory=str(tmp_path)).detail
+    assert "the ledger's credentials" in run_command(["true"], directory=str(home.path)).detail
+    for line in ("DATABASE_URL=postgresql:///ledger", "SYNEDRE_HOME=~/ledger", "SYNEDRE_IMAP_PASSWORD=hunter2"):
+        (tmp_path / ".env").write_text(line)
+        assert "the ledger's credentials" in run_command(["true"], directory=str(tmp_path)).detail

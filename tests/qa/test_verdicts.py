@@ -246,6 +246,7 @@ def test_the_commands_give_and_show_a_verdict(cli):
     assert cli("qa", "verdict", key, "pass", "--agent", "developer").code == 5
     assert cli("qa", "verdict", key, "pass", env={"SY_WORKER_CONTEXT": 1}).code == 5
     assert cli("qa", "list", "--json").json["total"] == 1
+    assert '"title": "Tache 1"' in cli("qa", "brief", key).stdout
     assert cli("qa", "rerun", key).code == 0
     failed = cli(
         "qa", "verdict", key, "fail", "--agent", "reviewer", "--finding", "A\x1b[2J", "--finding", "B", "--json"

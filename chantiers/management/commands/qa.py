@@ -5,10 +5,10 @@ from typing import Any
 from chantiers import bugs
 from chantiers.management.arguments import CANCEL_OPEN, CHANTIER, ID_TRAVAIL, as_agent
 from chantiers.models import PlanRun, QaRun
-from chantiers.qa import results, shipping, verdicts
+from chantiers.qa import brief, results, shipping, verdicts
 from chantiers.queries.lookups import get_chantier, get_travail
 from synedre.commands import PAGING, Outcome, VerbCommand, arg, listing, sheet, table, text_or_file, verb
-from synedre.errors import Kind
+from synedre.errors import Kind, not_found
 from synedre.listing import Record, page, record
 
 _RUN_COLUMNS = ("id_run", "id_travail", "round", "status", "created_at", "message")
@@ -50,6 +50,14 @@ class Command(VerbCommand):
         found = page(results.qa_runs(get_travail(id_travail).pk), results.present_qa_run, newest_first=True, **paging)
         text = listing(found, _RUN_COLUMNS[:-1], empty=f"Travail {id_travail} has had no QA run.")
         return Outcome(found, "\n\n".join([text, *map(_run_page, found["items"][:1])]))
+
+    @verb(ID_TRAVAIL)
+    def brief(self, id_travail: int) -> Outcome:
+        """Print what a reviewer is given for the open run: mission letter, exit criteria, taches and evidence."""
+        run = results.open_qa_runs().filter(travail=get_travail(id_travail)).first()
+        if run is None:
+            raise not_found(f"Travail {id_travail} has no open QA run.")
+        return Outcome({"id_run": run.pk, **brief.material(run)}, brief.for_reviewer(run))
 
     @verb(ID_TRAVAIL)
     def rerun(self, id_travail: int) -> Outcome:
