@@ -17,14 +17,13 @@ from pathlib import Path
 
 import psycopg
 
-from benchmarks.rig import servers, temporary_home
+from benchmarks.rig import ROOT, servers, temporary_home
 from synedre.environment import isolated_environment
 from synedre.home import Home
 from synedre.servers.process import Process
 from synedre.servers.redis import redis_program
 
 DBOS_RELEASE = "dbos==3.9.0"
-ROOT = Path(__file__).parents[1]
 WARM_UP = 50
 
 Contender = Callable[[int], list[float]]  # From a count, to the seconds and the client's CPU seconds that it took.

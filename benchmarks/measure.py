@@ -55,10 +55,6 @@ def seconds(work: Work) -> float:
     return time.perf_counter() - started
 
 
-def median_ms(work: Work, rounds: int, warm_up: int = 1) -> float:
-    return in_turns({"": work}, rounds, warm_up)[""]
-
-
 def in_turns(contenders: Mapping[str, Work], rounds: int, warm_up: int = 1) -> dict[str, float]:
     """Each one's median in milliseconds. They take turns, so that they share the machine's noise."""
     turns = [{name: seconds(work) for name, work in contenders.items()} for _ in range(warm_up + rounds)][warm_up:]

@@ -1,5 +1,6 @@
 """A ledger to measure: a temporary home with durable servers, which this process's Django also uses."""
 
+import compileall
 import os
 import shutil
 import tempfile
@@ -17,6 +18,8 @@ from synedre.servers.postgres import postgres_program
 from synedre.servers.process import Process
 from synedre.servers.program import free_port
 from synedre.servers.redis import redis_program
+
+ROOT = Path(__file__).parents[1]
 
 
 @dataclass
@@ -65,6 +68,8 @@ def ledger() -> Iterator[Rig]:
     from django.core.management import call_command
     from django.db import connections
 
+    for package in ("synedre", "continuity", "chantiers", "inbox"):
+        compileall.compile_dir(ROOT / package, quiet=1)  # As an installation does.
     with servers() as rig:
         os.environ["DJANGO_SETTINGS_MODULE"] = "synedre.settings"
         django.setup()

@@ -7,10 +7,10 @@ server, a worker, Redis and PostgreSQL are each killed on the way and started ag
 """
 
 import argparse
-import dataclasses
 import sys
 import time
 from contextlib import ExitStack
+from dataclasses import replace
 
 from benchmarks import rig
 from benchmarks.measure import print_table
@@ -36,8 +36,8 @@ def main() -> None:
         ports, processes = [free_port() for _ in range(options.machines)], []
         for port in ports:
             home = stack.enter_context(rig.temporary_home())
-            for program in (web_program(port), *job_programs(home, beat=port == ports[0])):
-                processes.append(stack.enter_context(Process(home, dataclasses.replace(program, environment=shared))))
+            programs = (web_program(port), *job_programs(home, beat=port == ports[0]))
+            processes += [stack.enter_context(Process(home, replace(one, environment=shared))) for one in programs]
         victims = [*processes[:2], servers.redis, servers.postgres] if options.faults else []
         drain = Drain(options.taches, options.clients, ports, servers.home.folder("agents"), victims, seed=options.seed)
         drain.create_work()
