@@ -10,7 +10,7 @@ from django.utils.translation import gettext_lazy as _
 
 from chantiers import locking
 from chantiers.models.base import LOOSE
-from chantiers.models.node import NOT_NEGATIVE, Node
+from chantiers.models.node import NOT_NEGATIVE, Intent, Node
 from chantiers.models.travail import Travail
 from chantiers.vocabulary import FINISHED, IterationResult, Priority, TacheScope, TacheStatus
 from synedre.legacy import LegacyModel, one_of
@@ -82,7 +82,10 @@ class Tache(Node):
     def derive_columns(self) -> set[str]:
         change, stamps = self.change, {}
         if change.moved and self.status == TacheStatus.DOING and self.started_at is None:
-            stamps["started_at"] = timezone.now()
+            # A claim has just read its row. Any other instance may be older than the first start.
+            if not change.created and Intent.BY_CLAIM not in change.intent:
+                self.refresh_from_db(fields=["started_at"])
+            stamps["started_at"] = self.started_at or timezone.now()
         if change.finished and not ("finished_at" in change.fields and self.finished_at):
             stamps["finished_at"] = timezone.now()
         vars(self).update(stamps)

@@ -11,6 +11,7 @@ from django.utils import timezone
 from synedre.listing import Listing
 
 MAX_CELL = 60
+MAX_LAST_CELL = 200  # It pushes no other column aside.
 
 # Control codes but for tab and newline, the marks that reverse the direction of text, and lone surrogates.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -21,7 +22,9 @@ def printable(text: str) -> str:
 
 
 def table(records: Iterable[Mapping[str, Any]], names: Sequence[str]) -> str:
-    lines = [[name.upper() for name in names], *([_cell(record[name]) for name in names] for record in records)]
+    room = {name: MAX_LAST_CELL if name == names[-1] else MAX_CELL for name in names}
+    cells = ([_cell(record[name], room[name]) for name in names] for record in records)
+    lines = [[name.upper() for name in names], *cells]
     widths = [max(map(_width, column)) for column in zip(*lines, strict=True)]
     return "\n".join(
         "  ".join(cell + " " * (width - _width(cell)) for cell, width in zip(line, widths, strict=True)).rstrip()
@@ -64,9 +67,9 @@ def _text(value: Any) -> str:
     return "-" if value is None else str(value)
 
 
-def _cell(value: Any) -> str:
+def _cell(value: Any, room: int) -> str:
     text = printable(" ".join(_text(value).split()))
-    return text if len(text) <= MAX_CELL else text[: MAX_CELL - 1] + "…"
+    return text if len(text) <= room else text[: room - 1] + "…"
 
 
 def _width(text: str) -> int:

@@ -104,3 +104,7 @@ def test_help_is_not_an_error(cli, line):
 def test_a_table_aligns_wide_characters_and_keeps_a_cell_on_one_line():
     rows = [{"a": "日本", "b": "one\ntwo"}, {"a": "e\u0301", "b": None}]
     assert table(rows, ["a", "b"]).splitlines() == ["A     B", "日本  one two", "e\u0301     -"]
+
+
+def test_a_table_marks_what_it_cuts_and_leaves_most_room_to_its_last_column():
+    assert table([{"a": "x" * 61, "b": "y" * 200}], ["a", "b"]).split()[-2:] == ["x" * 59 + "…", "y" * 200]

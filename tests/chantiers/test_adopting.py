@@ -78,7 +78,7 @@ def test_migrate_changes_no_row_or_column_and_creates_what_is_missing(adoption):
     assert "sy_chantier_qa_run" in after.keys() - before.keys()
 
 
-def test_migrating_to_zero_and_up_again_loses_no_legacy_row(adopted):
+def test_migrating_to_zero_and_up_again_loses_no_legacy_row_and_no_trigger(adopted):
     before = legacy_tables()
     for app in ("inbox", "chantiers", "continuity", "synedre"):
         call_command("migrate", app, "zero", verbosity=0)
@@ -88,6 +88,8 @@ def test_migrating_to_zero_and_up_again_loses_no_legacy_row(adopted):
     assert legacy_tables() == before
     with refused("DATABASE_REFUSED", match="append-only"), db.atomic():
         db.execute("DELETE FROM chantiers_journalentry")
+    db.execute("UPDATE ps_ac_chantier SET status = 'done', signed_off = true WHERE codename = 'shop'")
+    assert db.value("SELECT status FROM ps_ac_inbox_emails") == "resolved"
 
 
 def test_doctor_before_migrate_says_to_migrate_and_creates_nothing(cli, scratch_database):

@@ -86,6 +86,14 @@ def test_a_fixture_loads_as_it_is(tmp_path):
     assert JournalEntry.objects.count() == entries
 
 
+def test_a_stale_instance_keeps_the_first_start():
+    stale = build().tache
+    started = move(stale, "doing").started_at
+    move(stale, "paused")
+    stale.move("doing")
+    assert fresh(stale).started_at == started
+
+
 def test_a_save_keeps_the_dates():
     tache = build().tache
     started = move(tache, "doing").started_at

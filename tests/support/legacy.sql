@@ -90,7 +90,13 @@ CREATE TABLE sy_tache_dep (
     id_dep serial PRIMARY KEY, id_tache_blocked integer NOT NULL, id_tache_blocker integer NOT NULL,
     date_add timestamp NOT NULL DEFAULT now(), UNIQUE (id_tache_blocked, id_tache_blocker)
 );
--- sy_chantier_qa_run and ps_ac_inbox_emails are left for `migrate` to create.
+CREATE TABLE ps_ac_inbox_emails (
+    id_email serial PRIMARY KEY, imap_id varchar(255) NOT NULL UNIQUE, from_email varchar(255) NOT NULL,
+    from_name varchar(255), subject varchar(500), date_received timestamp, client_name varchar(100),
+    status varchar(11) NOT NULL DEFAULT 'new', notes text, treated_by varchar(100), treated_at timestamp,
+    created_at timestamp NOT NULL DEFAULT now(), updated_at timestamp NOT NULL DEFAULT now(), id_chantier integer
+);
+-- sy_chantier_qa_run is left for `migrate` to create.
 
 INSERT INTO sy_agents (codename, nickname, role, active, date_add, date_upd) VALUES
     ('developer', 'Dev', 'Builds', 1, now(), now()), ('Old Timer', 'Old', 'Retired', 0, now(), now());
@@ -121,6 +127,7 @@ INSERT INTO sy_chantier_lock (id_chantier, owner_kind, session_id) VALUES (999, 
 INSERT INTO sy_tache_tool (id_tache, id_tool) VALUES (1, 999);
 INSERT INTO sy_tache_dep (id_tache_blocked, id_tache_blocker) VALUES (2, 1), (2, 999);
 INSERT INTO sy_travail_dep VALUES (1, 999);
+INSERT INTO ps_ac_inbox_emails (imap_id, from_email, id_chantier) VALUES ('1', 'client@example.org', 1);
 
 CREATE FUNCTION refuse() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE EXCEPTION '%', TG_ARGV[0]; END $$;
 CREATE TRIGGER sign_off BEFORE UPDATE OF status ON ps_ac_chantier FOR EACH ROW
