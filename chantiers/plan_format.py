@@ -16,6 +16,7 @@ MAX_CHECKS = 50
 # Python and PostgreSQL read this pattern alike. A comment looks like a Markdown title, so after one it takes a
 # `checks:` line too to make a plan.
 PLAN_PATTERN = "(?s)^[\ufeff \t\r\n]*(version:|((#[^\n]*|---\r?)\n[\r\n]*)+version:.*\nchecks:)"
+_MISPLACED_VERSION = r"(?s)[\ufeff\s]*(```\w*\s+version:.*\nchecks:|(base_url|checks):.*\nversion:)"
 
 _LINE = {"type": "string", "minLength": 1, "pattern": r"^[^\x00-\x1f\ud800-\udfff]*\Z"}
 _HTTP = {
@@ -76,7 +77,9 @@ def is_plan(text: str | None) -> bool:
 
 
 def validate_plan(text: str) -> None:
-    """The field validator. Prose always passes."""
+    """The field validator. Prose passes, unless it was plainly meant as a plan: its checks would never run."""
+    if re.match(_MISPLACED_VERSION, text):
+        raise ValidationError("A YAML plan starts with `version: 2`. Put that line first, with no code fence.")
     if is_plan(text):
         try:
             parse(text, "plan")

@@ -67,6 +67,8 @@ def test_python_and_the_database_agree_on_what_is_a_plan(db):
         ("checks:", "version: 2\nchecks:", "appears twice"),
         ("checks:\n", "checks:\n" + "  - {name: a, command: a}\n" * 49, "at most 50"),
         (PLAN, "version: 2\nchecks: []", "checks"),
+        (PLAN, f"```yaml\n{PLAN}```", "no code fence"),
+        (PLAN, PLAN.removeprefix("version: 2\n") + "version: 2", "Put that line first"),
         (PLAN, "version:2", "not of type 'object'"),
     ],
 )
