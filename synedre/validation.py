@@ -13,12 +13,12 @@ from django.utils import timezone
 
 from synedre.documents import is_json
 from synedre.errors import Problems
+from synedre.unicode import UNSTORABLE
 
 MAX_TEXT_LENGTH = 200_000
 MAX_ID = 2**31 - 1
 YEARS = range(1900, 9000)  # Far enough from the calendar's ends to be shown in any time zone.
 
-_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _BOOLEANS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
 
 AnyField: TypeAlias = "models.Field[Any, Any]"
@@ -153,7 +153,7 @@ def is_object(name: str, raw: Any, problems: Problems) -> bool:
 
 
 def is_storable(text: str) -> bool:
-    return not _UNSTORABLE.search(text)
+    return not UNSTORABLE.search(text)
 
 
 def _unknown_field(key: str, known: list[str]) -> str:

@@ -6,6 +6,7 @@ from typing import Any
 
 from continuity.core.digests import text_digest
 from synedre.errors import invalid
+from synedre.unicode import UNSTORABLE
 
 MAX_ARTIFACT_BYTES = 65_536
 MAX_KEY = 200
@@ -16,7 +17,6 @@ MAX_REASON = 2000
 _DIGEST = re.compile("[0-9a-f]{64}")
 _IDENTIFIER = re.compile("[!-~]{1,128}")
 _PRINTABLE = re.compile("[ -~]{1,128}")
-_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 
 def check_digest(field: str, value: str) -> str:
@@ -38,7 +38,7 @@ def check_printable(field: str, value: str) -> str:
 
 
 def check_text(field: str, value: str, longest: int) -> str:
-    if not value.strip() or len(value) > longest or _UNSTORABLE.search(value):
+    if not value.strip() or len(value) > longest or UNSTORABLE.search(value):
         raise invalid(field, f"Expected 1 to {longest:,} characters of valid Unicode, without NUL.")
     return value
 
