@@ -3,13 +3,12 @@
 import io
 import os
 import time
-import zipfile
 from typing import NamedTuple
 
 from clamdpy import ClamdNetworkSocket, ClamdUnixSocket
 from clamdpy.exceptions import BufferTooLongError, ClamdException
 
-from inbox.scanning import private, probes
+from inbox.scanning import archives, private, probes
 from inbox.vocabulary import Verdict
 from synedre.home import Home
 
@@ -18,7 +17,6 @@ _GREETING_SECONDS = 10
 _CHUNK_BYTES = 2**16
 _SIZE_PROBE_SECONDS = 300
 _ERRORS = (ClamdException, OSError, UnicodeError)
-_UNPACKED_ZIP_METHODS = {0, 6, 8, 9, 12}  # Stored, imploded, deflate, deflate64 and bzip2. ClamAV skips the others.
 
 _size_probe_passed_until: dict[str, float] = {}
 
@@ -57,8 +55,10 @@ class Scanner:
             return result
         if self.trouble:
             return Result(Verdict.UNAVAILABLE, self.trouble)
-        if _has_skipped_members(content):
-            return Result(Verdict.FAILED, "The zip uses a compression method that ClamAV can't unpack.")
+        try:
+            archives.check_readable(content)
+        except archives.UnreadError as unread:
+            return Result(unread.verdict, str(unread))
         return result
 
     def _ask(self, content: bytes) -> Result:
@@ -107,13 +107,3 @@ def _outside_is_away(address: str) -> str:
 
 def _private_is_away() -> str:
     return private.what_is_missing() or "The private clamd is not running, or still loading. `synedre up` starts it."
-
-
-def _has_skipped_members(content: bytes) -> bool:
-    try:
-        with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            return any(member.compress_type not in _UNPACKED_ZIP_METHODS for member in archive.infolist())
-    except NotImplementedError:
-        return True
-    except (zipfile.BadZipFile, ValueError):
-        return False

@@ -12,11 +12,13 @@ from synedre.servers.program import Program
 ADDRESS_VARIABLE = "SYNEDRE_CLAMD"
 SIGNATURES_VARIABLE = "SYNEDRE_CLAMAV_SIGNATURES"
 
+MAX_UNPACKED_MEGABYTES = 100
 SAFE_SETTINGS = {
     "AlertEncrypted": "yes",
     "AlertExceedsMax": "yes",
-    "MaxFileSize": "100M",
-    "MaxScanSize": "100M",  # Any larger than MaxFileSize, and a large member of a zip is read in part, silently.
+    "MaxFileSize": f"{MAX_UNPACKED_MEGABYTES}M",
+    # Any larger than MaxFileSize, and a large member of a zip is read in part, silently.
+    "MaxScanSize": f"{MAX_UNPACKED_MEGABYTES}M",
     "StreamMaxLength": f"{MAX_MEGABYTES + 1}M",
 }
 

@@ -49,6 +49,7 @@ def test_the_private_clamd_calls_clean_only_what_it_has_read(clamd):
         probes.nested_zip(): "too_large",
         probes.oversized_zip(): "too_large",
         zipped(MARKER, zipfile.ZIP_LZMA): "failed",
+        zipped(zipped(MARKER, zipfile.ZIP_LZMA)): "failed",
     }
     scanner = Scanner()
     assert [scanner.scan(content).verdict for content in expected] == list(expected.values())
