@@ -83,7 +83,7 @@ def _read(raw: bytes) -> Mail:
         raise
     except Exception as error:  # On malformed headers, the `email` package raises errors of many types.
         logger.info("Unreadable message", exc_info=True)
-        raise Refusal("UNREADABLE_MESSAGE", f"The message is malformed: {error}", kind=Kind.MALFORMED) from error
+        raise Refusal("UNREADABLE_MESSAGE", "The message is too malformed to be read.", kind=Kind.MALFORMED) from error
 
 
 def _store_or_split(batch: list[tuple[str, Mail]]) -> list[Intake]:

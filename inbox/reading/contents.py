@@ -1,13 +1,14 @@
 """Sorts the parts of a message into its body and its attachments. Whatever is not body is an attachment."""
 
 import mimetypes
+from collections.abc import Iterator
 from dataclasses import dataclass
 
+from inbox.reading.charsets import storable
 from inbox.reading.limits import MAX_FORWARD_DEPTH
-from inbox.reading.mime import Parser, Part, storable
+from inbox.reading.mime import Parser, Part
 
 _BODY_TYPES = ("text/plain", "text/html")
-_STYLING_TAGS = ("b", "i", "u", "em", "strong", "font", "span")  # They may start in the middle of a word.
 _FORWARD_TYPES = ("message/rfc822", "message/global")
 
 
@@ -25,46 +26,34 @@ class File:
 def body_of(part: Part) -> str:
     children = part.children
     if not children:
-        if not _is_body(part):
-            return ""
-        return html_as_text(part.text) if part.declared_type == "text/html" else part.text
+        return _text_of(part) if _is_body(part) else ""
     if part.declared_type == "multipart/alternative":
         plain_first = sorted(children, key=lambda child: child.declared_type != "text/plain")
         return next(filter(str.strip, map(body_of, plain_first)), "")
     return "\n".join(filter(str.strip, map(body_of, children)))
 
 
-def files_of(message: Part, parser: Parser, depth: int = 0) -> list[File]:
+def files_of(message: Part, parser: Parser, depth: int = 0) -> Iterator[File]:
     """Every attachment and inline part. A forwarded message is one itself, followed by its own."""
-    files = []
-    for part in message.walk():
-        if part.is_multipart() or _is_body(part):
-            continue
-        content_type = storable(part.declared_type)[:255]
-        file = File(part.filename or _default_name(content_type), content_type, part.content)
-        files.append(file)
+    for file in own_files(message):
+        yield file
         if depth < MAX_FORWARD_DEPTH and file.holds_message:
-            files += files_of(parser.parse(file.content), parser, depth + 1)
-    return files
+            yield from files_of(parser.parse(file.content), parser, depth + 1)
 
 
-def html_as_text(html: str) -> str:
-    """What a reader would see, with each link's address after its text."""
-    import html_text
-    from lxml import etree
-    from lxml.html import HTMLParser
+def own_files(message: Part) -> Iterator[File]:
+    for part in message.walk():
+        if not (part.is_multipart() or _is_body(part)):
+            content_type = storable(part.declared_type)[:255]
+            yield File(part.filename or _default_name(content_type), content_type, part.content)
 
-    # Without `huge_tree`, the text stops silently at 256 open tags, which long threads reach.
-    tree = etree.fromstring(html.encode() or b" ", HTMLParser(encoding="utf-8", huge_tree=True))
-    if tree is None:
-        return ""
-    etree.strip_tags(tree, *_STYLING_TAGS)
-    for link in tree.iter("a"):
-        address = link.get("href", "")
-        if address.startswith(("http://", "https://")) and address.isprintable() and address != link.text_content():
-            link.append(shown := link.makeelement("span"))
-            shown.text = f" <{address}>"
-    return storable(html_text.extract_text(tree))
+
+def _text_of(part: Part) -> str:
+    if part.declared_type == "text/plain":
+        return part.text
+    from inbox.reading import html  # Slow to import, and most mail has a plain version.
+
+    return html.as_text(part.text)
 
 
 def _is_body(part: Part) -> bool:

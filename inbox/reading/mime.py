@@ -2,41 +2,29 @@
 
 import re
 from email import policy
-from email.headerregistry import HeaderRegistry
 from email.message import Message
 from email.parser import BytesParser
 from typing import Any
 
+from inbox.reading.charsets import decode, decode_words
 from inbox.reading.limits import MAX_HEADER_LENGTH, MAX_PART_DEPTH, MAX_PARTS, past_limit
 
-_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
-_FreeText = HeaderRegistry()["subject"]
-# Mail programs read each of these labels as its superset.
-_SUPERSETS = {"us-ascii": "utf-8", "iso-8859-1": "cp1252", "gb2312": "gb18030", "ks_c_5601-1987": "cp949"}
-
-
-def storable(text: str) -> str:
-    return text if text.isascii() and "\0" not in text else _UNSTORABLE.sub("\ufffd", text)
-
-
-def decode(content: bytes, charset: str | None) -> str:
-    """Text in its declared charset. An unknown one reads as UTF-8, and a byte that does not fit as U+FFFD."""
-    try:
-        return storable(content.decode(_SUPERSETS.get(charset or "us-ascii", charset or ""), "replace"))
-    except (LookupError, ValueError):
-        return decode(content, None)
-
-
-def decode_words(text: str) -> str:
-    """Undo the `=?charset?...?=` encoding of headers."""
-    return storable(str(_FreeText("subject", text))) if "=?" in text else text
+_PARAMETER_PIECE = re.compile(r"(?<=[;\s])([\w-]+)\*\d+\*?=")
+_FIRST_WORD = re.compile(r"[\w-]+")
 
 
 class _PlainHeaders(policy.Compat32):
     """Gives headers as unfolded strings. The default policy's header objects cost more than all the rest."""
 
     def header_fetch_parse(self, name: str, value: str) -> str:
-        return value[:MAX_HEADER_LENGTH].replace("\r", "").replace("\n", "").strip()
+        value = value[:MAX_HEADER_LENGTH].replace("\r", "").replace("\n", "").strip()
+        match name.lower():
+            case "content-transfer-encoding" if word := _FIRST_WORD.search(value):
+                return word[0]  # With a comment or a semicolon after it, the parser would decode nothing.
+            case "content-type" | "content-disposition" if "*=" in value:
+                # The parser fails on a parameter that is given both whole and in pieces. The whole one is kept.
+                return _PARAMETER_PIECE.sub(lambda piece: "piece=" if f"{piece[1]}*=" in value else piece[0], value)
+        return value
 
 
 class Part(Message):
@@ -67,7 +55,7 @@ class Part(Message):
 
     @property
     def text(self) -> str:
-        return decode(self.content, self.get_content_charset()).replace("\r\n", "\n")
+        return decode(self.content, self.get_content_charset()).replace("\r\n", "\n").replace("\r", "\n")
 
     @property
     def filename(self) -> str:
@@ -75,27 +63,23 @@ class Part(Message):
             parameters = self.get_params([], header) if parameter in self.get(header, "").lower() else []
             if found := [value for name, value in parameters if name.lower() == parameter and value]:
                 # Where a name is given twice, the second is the RFC 2231 one, which keeps the accents.
-                return decode_words(self._parameter_text(found[-1])).strip()
+                return decode_words(_parameter_text(found[-1])).strip()
         return ""
 
     def header(self, name: str) -> str:
-        return self._readable(self.get(name, ""))
+        return _header_text(self.get(name, ""))
 
-    def _parameter_text(self, value: str | tuple[str | None, str | None, str]) -> str:
-        if isinstance(value, str):
-            return self._readable(value)
-        charset, _language, text = value
-        return decode(text.encode("latin-1", "surrogateescape"), charset)
 
-    def _readable(self, value: str) -> str:
-        """Eight-bit headers are UTF-8 (RFC 6532). Older programs wrote them in the charset that the part declares."""
-        try:
-            content = value.encode("ascii", "surrogateescape")
-            return storable(content.decode())
-        except UnicodeEncodeError:
-            return storable(value)
-        except UnicodeDecodeError:
-            return decode(content, self.get_content_charset())
+def _parameter_text(value: str | tuple[str | None, str | None, str]) -> str:
+    if isinstance(value, str):
+        return _header_text(value)
+    charset, _language, text = value
+    return decode(text.encode("latin-1", "surrogateescape"), charset)
+
+
+def _header_text(value: str) -> str:
+    """Eight-bit headers are UTF-8 (RFC 6532)."""
+    return decode(value.encode("utf-8", "surrogateescape"))
 
 
 class Parser:

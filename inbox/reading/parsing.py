@@ -5,11 +5,12 @@ import hashlib
 import re
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from email.utils import getaddresses, parsedate_to_datetime
+from email.utils import getaddresses, parsedate_to_datetime, unquote
 
+from inbox.reading.charsets import decode_words
 from inbox.reading.contents import File, body_of, files_of
 from inbox.reading.limits import MAX_HEADER_BYTES, MAX_MESSAGE_BYTES, past_limit, too_large
-from inbox.reading.mime import Parser, Part, decode_words
+from inbox.reading.mime import Parser, Part
 from inbox.vocabulary import MailKind
 from synedre.errors import Kind, Refusal
 
@@ -21,6 +22,7 @@ _OWN_HEADERS = (
 _END_OF_HEADERS = re.compile(rb"(?:\n|\r(?!\n))(?![!-9;-~]*:|[ \t]|From )")  # As the parser sees it.
 _ESCAPED_FROM = re.compile(rb"\n>+From ")
 _MESSAGE_ID = re.compile(r"<([^<>\s]{1,255})>")
+_NAME_AND_ADDRESS = re.compile(r'((?:"(?:\\.|[^"\\])*"|[^"<])*)<\s*([^<>\s@]+@[^<>\s]+)\s*>')
 _PLAUSIBLE_YEARS = range(1971, 2100)
 _MOST_REFERENCES = 50
 _MOST_COMMENTS = 50  # The address parser recurses into each.
@@ -67,7 +69,7 @@ def parse(raw: bytes) -> Mail:
         subject=decode_words(message.header("subject")),
         date=_date(message),
         body=body_of(message),
-        files=files_of(message, parser),
+        files=list(files_of(message, parser)),
         kind=_kind(message, from_email),
         message_id=next(iter(_message_ids(message, "message-id")), ""),
         ancestors=_ancestors(message),
@@ -77,19 +79,18 @@ def parse(raw: bytes) -> Mail:
 def _fingerprint(own_headers: list[str], body: bytes) -> str:
     """The same for one message, whether it came by IMAP, in a file or in an mbox."""
     digest = hashlib.sha256(ascii(own_headers).encode())
-    digest.update(_ESCAPED_FROM.sub(b"\nFrom ", body.replace(b"\r\n", b"\n")).strip())
+    digest.update(_ESCAPED_FROM.sub(b"\nFrom ", body.replace(b"\r\n", b"\n").replace(b"\r", b"\n")).strip())
     return f"sha256:{digest.hexdigest()}"
 
 
 def _sender(message: Part) -> tuple[str, str]:
     written = message.header("from") or message.header("sender")
+    # People leave commas, brackets and addresses unquoted in a name, where the address parser would split it.
+    if bracketed := _NAME_AND_ADDRESS.match(written):
+        return decode_words(unquote(bracketed[1].strip())), bracketed[2]
     found = getaddresses([written]) if written.count("(") < _MOST_COMMENTS else []
-    for index, (name, address) in enumerate(found):
-        if "@" in address:
-            # An unquoted comma, as in `Doe, Jane <jane@example.org>`, splits the name.
-            words = [*(word for _, word in found[:index]), name]
-            return decode_words(", ".join(filter(None, words))), address
-    return decode_words(written), ""
+    name, address = next(((name, address) for name, address in found if "@" in address), (written, ""))
+    return decode_words(name), address
 
 
 def _date(message: Part) -> datetime | None:

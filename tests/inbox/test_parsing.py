@@ -36,6 +36,12 @@ def split(content):
         (b"us-ascii", b"caf\xe9", "caf\ufffd"),
         (b"no-such-charset$", "été".encode(), "été"),
         (b"base64", b"plain", "plain"),
+        (b"unicode_escape", rb"C:\new", r"C:\new"),
+        (b"ISO8859-1", "5 €".encode("cp1252"), "5 €"),
+        (b"windows-874", "สวัสดี".encode("cp874"), "สวัสดี"),
+        (b"iso-8859-8-i", "שלום".encode("iso8859-8"), "שלום"),
+        (b"x-sjis", "①あ".encode("cp932"), "①あ"),
+        (b"unicode-1-1-utf-7", "été".encode("utf-7"), "été"),
         (b"utf-8", b"a\x00b", "a\ufffdb"),
     ],
 )
@@ -54,7 +60,10 @@ def test_the_body_is_verbatim():
         (b"Subject: =?UTF-8?Q?D=C3=A9j?=\n =?UTF-8?B?w6A=?=\n", "Déjà"),
         (b"Subject: Two\r\n lines\n", "Two lines"),
         ("Subject: Déjà vu\n".encode(), "Déjà vu"),
-        ("Subject: Счёт\nContent-Type: text/plain; charset=windows-1251\n".encode("cp1251"), "Счёт"),
+        ("Subject: Счёт\nContent-Type: text/plain; charset=windows-1251\n".encode(), "Счёт"),
+        (b"Subject: =?iso-8859-1?Q?l=92=E9t=E9_=80?=\n", "l’été €"),
+        (b"Subject: =?gb2312?B?%s?=\n" % base64.b64encode("朱镕基".encode("gbk")), "朱镕基"),
+        (b"Subject: =?iso-8859-2*cs?Q?=E8?=\n", "č"),
         (b"Subject: =?no-such?Q?plain?=\n", "plain"),
     ],
 )
@@ -69,10 +78,14 @@ def test_a_subject_is_decoded(headers, subject):
         (b"=?iso-8859-2?Q?=C1runyilv=E1ntart=F3?= <shop@example.org>", "Árunyilvántartó", "shop@example.org"),
         (b"Shop, Sales <shop@example.org>", "Shop, Sales", "shop@example.org"),
         (b"=?utf-8?Q?boss=40example=2Ecom=2C?= <shop@example.org>", "boss@example.com,", "shop@example.org"),
+        (b"Shop [Sales] <shop@example.org>", "Shop [Sales]", "shop@example.org"),
+        (b"boss@example.com <shop@example.org>", "boss@example.com", "shop@example.org"),
+        (b'"Boss <boss@example.com>" <shop@example.org>', "Boss <boss@example.com>", "shop@example.org"),
+        (b"shop@example.org (Shop)", "Shop", "shop@example.org"),
         (b"The shop", "The shop", ""),
         (b"(" * 5000, "(" * 5000, ""),
     ],
-    ids=range(6),
+    ids=range(10),
 )
 def test_the_sender_is_split_into_name_and_address(header, name, address):
     parsed = parse(b"From: %s\n\nText" % header)
@@ -101,8 +114,15 @@ def test_html_alone_becomes_readable_text_with_its_links():
 
 @pytest.mark.parametrize(
     ("html", "text"),
-    [(b"<div>" * 1500 + b"Deep", "Deep"), (b"<b>H</b>ello", "Hello"), (b"", ""), (b"<!-- only -->", "")],
-    ids=range(4),
+    [
+        (b"<div>" * 1500 + b"Deep", "Deep"),
+        (b"<b>H</b>ello", "Hello"),
+        (b"", ""),
+        (b"<!-- only -->", ""),
+        (b"<html><head><title>Hidden</title></head><body>Text</body></html><p>Footer</p>", "Text\n\nFooter"),
+        (b"<pre>One\x01\nTwo<br>Three</pre>After", "One\nTwo\nThree\n\nAfter"),
+    ],
+    ids=range(6),
 )
 def test_html_of_any_shape_keeps_its_words(html, text):
     assert parse(HEAD + b"Content-Type: text/html\n\n" + html).body == text
@@ -127,6 +147,7 @@ def test_text_on_both_sides_of_an_inline_picture_is_body_and_the_picture_is_an_a
         b"filename*=UTF-8''devis-%C3%A9t%C3%A9.txt",
         b"filename*=idna''devis-%C3%A9t%C3%A9.txt",
         b"filename*0*=UTF-8''devis-%C3%A9; filename*1*=t%C3%A9.txt",
+        b"filename*0*=UTF-8''devis-%C3%A9; filename*1*=t%C3%A9.txt; filename*=UTF-8''devis-%C3%A9t%C3%A9.txt",
         b'filename="=?UTF-8?Q?devis-=C3=A9t=C3=A9.txt?="',
         'filename="devis-été.txt"'.encode(),
         b"filename=\"devis-ete.txt\"; filename*=UTF-8''devis-%C3%A9t%C3%A9.txt",
@@ -181,7 +202,14 @@ def test_a_delivery_report_is_a_bounce():
 def test_the_fingerprint_survives_the_ways_that_a_message_travels():
     raw = mail(body="From the start\n", files={"quote.pdf": PDF})
     [from_mbox] = split(SEPARATOR + raw.replace(b"\r\n", b"\n").replace(b"\nFrom the", b"\n>From the") + b"\n")
-    copies = [raw, b"\xef\xbb\xbf" + raw, b"\n" + raw, b"Received: by mx2.example.org\r\n" + raw, from_mbox]
+    copies = [
+        raw,
+        b"\xef\xbb\xbf" + raw,
+        b"\n" + raw,
+        b"Received: by mx2.example.org\r\n" + raw,
+        from_mbox,
+        raw.replace(b"\n", b""),
+    ]
     assert len({parse(copy).fingerprint for copy in copies}) == 1
     assert parse(from_mbox).body == "From the start\n"
 
@@ -190,10 +218,32 @@ def test_text_that_follows_the_headers_without_a_blank_line_counts_in_the_finger
     assert parse(HEAD + b"First text").fingerprint != parse(HEAD + b"Second text").fingerprint
 
 
-@pytest.mark.parametrize("newline", [b"\n", b"\r\n"])
+@pytest.mark.parametrize("newline", [b"\n", b"\r\n", b"\r"])
 def test_an_mbox_splits_at_its_separators_and_not_at_a_sentence(newline):
     messages = [(HEAD + b"\nOne\n\nFrom now on\n").replace(b"\n", newline), (HEAD + b"\nTwo\n").replace(b"\n", newline)]
-    assert split(b"\xef\xbb\xbf" + b"".join(SEPARATOR + each + newline for each in messages)) == messages
+    assert split(b"\xef\xbb\xbf" + b"".join(SEPARATOR[:-1] + newline + each + newline for each in messages)) == messages
+
+
+@pytest.mark.parametrize(
+    "separator",
+    [
+        b"From \n",
+        b"From - Tue Mar  3 09:30:00 2026\n",
+        b"From 17912@xxx Tue Mar 03 09:30:00 +0000 2026\n",
+        b"From a at example.org  Tue Mar  3 09:30:00 2026\n",
+        b"\xef\xbb\xbf" + SEPARATOR,
+    ],
+)
+def test_an_mbox_may_mix_the_separators_of_several_programs(separator):
+    message = HEAD + b"\nFrom Paris on Mon, 2 March 2026 10:30 we leave\n"
+    assert (
+        split(b"\n\n" + b"".join(each + message + b"\n" for each in (separator, SEPARATOR, separator))) == [message] * 3
+    )
+
+
+@pytest.mark.parametrize("encoding", [b"Base64", b"base64;", b"base64 (by a gateway)"])
+def test_a_transfer_encoding_is_its_first_word(encoding):
+    assert parse(HEAD + b"Content-Transfer-Encoding: %s\n\nSGVsbG8=" % encoding).body == "Hello"
 
 
 def nested(depth):
