@@ -55,18 +55,20 @@ def open_store(path: Path, *, create: bool) -> Iterator["SqliteStore"]:
         raise Refusal("NOT_FOUND", f"There is no store at {path}. `handover accept` creates one.", kind=Kind.NOT_FOUND)
     try:
         with closing(sqlite3.connect(path.absolute(), timeout=BUSY_SECONDS)) as connection:
-            _prepare(connection)
+            _prepare(connection, create=create)
             yield SqliteStore(connection)
     except sqlite3.DatabaseError as error:
         raise Refusal("STORE_UNUSABLE", f"Can't use {path} as a store: {error}.", kind=Kind.INVALID) from error
 
 
-def _prepare(connection: sqlite3.Connection) -> None:
+def _prepare(connection: sqlite3.Connection, *, create: bool) -> None:
     header = "SELECT application_id, (SELECT count(*) FROM sqlite_schema) FROM pragma_application_id"
     application, tables = connection.execute(header).fetchone()
     if application != APPLICATION_ID:
         if application or tables:
             raise sqlite3.DatabaseError("it is another program's database")
+        if not create:
+            raise sqlite3.DatabaseError("it is empty, and only `handover accept` creates a store")
         connection.executescript(SCHEMA)
     _enter_wal_mode(connection)
     connection.execute("PRAGMA synchronous = FULL")

@@ -1,5 +1,6 @@
 """The operations of a handover. Each returns the handover as that step left it, and so does its replay."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
@@ -156,10 +157,10 @@ class Controller:
 def _provider_evidence(uses: list[ProviderUse]) -> list[Facts]:
     if len(uses) > MAX_PROVIDER_USES or not all(0 < use.attempts < 2**53 for use in uses):
         raise invalid("providers", f"Expected at most {MAX_PROVIDER_USES} models, each with at least one attempt.")
-    for use in uses:
-        inputs.check_identifier("provider", use.provider)
-        inputs.check_printable("model", use.model)
-    return [use._asdict() for use in sorted(uses)]
+    attempts: Counter[tuple[str, str]] = Counter()
+    for provider, model, count in uses:
+        attempts[inputs.check_identifier("provider", provider), inputs.check_printable("model", model)] += count
+    return [ProviderUse(*names, count)._asdict() for names, count in sorted(attempts.items())]
 
 
 @contextmanager

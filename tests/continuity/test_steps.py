@@ -7,7 +7,7 @@ import pytest
 from continuity import queries, services
 from continuity.core import receipt
 from continuity.core.controller import Controller
-from continuity.core.handover import Handover, ProviderUse, State
+from continuity.core.handover import Handover, ProviderUse, State, StepKind
 from tests.continuity.support import accept, finish, intend, refused, valid_receipt, wakes
 
 STEPS = [
@@ -173,3 +173,12 @@ def test_bad_input_is_refused(ledger, bad):
 def test_an_artifact_must_fit_the_receipt(ledger, artifact):
     with refused("INVALID_INPUT"):
         ledger.decide(ledger.deliver(intend(ledger)), session="new", artifact=artifact)
+
+
+def test_one_model_named_twice_is_one_line_of_evidence(handovers):
+    uses = [ProviderUse("local", "small", 2), ProviderUse("hosted", "large"), ProviderUse("local", "small")]
+    finished = finish(handovers, intend(handovers).id, providers=uses)
+    assert finished.facts(StepKind.DECIDE)["providers"] == [
+        {"provider": "hosted", "model": "large", "attempts": 1},
+        {"provider": "local", "model": "small", "attempts": 3},
+    ]
