@@ -10,6 +10,7 @@ from django.utils import timezone
 from continuity.core.inputs import MAX_REASON, check_text
 from continuity.models import Account, Attempt, SpendRefusal
 from continuity.spend.amounts import Amount, Money, check_names, lock_account, shortfall, to_count, to_dollars
+from continuity.spend.providers import Provider
 from continuity.spend.routing import find_routes, first_choice
 from synedre import db
 from synedre.errors import Refusal, forbidden, not_found
@@ -61,14 +62,8 @@ def try_reserve(
         return _as_refusal(routes.unavailable[0])
     chosen = next((route for route in routes.allowed if route.name == suggestion), routes.allowed[0])
 
-    asked = Amount(
-        attempts=1,
-        dollars=chosen.estimated_dollars if dollars is None else to_dollars(dollars),
-        tokens=chosen.estimated_tokens if tokens is None else to_count("tokens", tokens),
-    )
-    if chosen.paid and not asked.dollars:
-        asked = asked._replace(dollars=chosen.estimated_dollars)
-    for account in accounts:
+    asked = _estimate(chosen, job, dollars, tokens)
+    for account in reversed(accounts):  # The job's own ceiling is named first.
         if reason := shortfall(account, asked):
             message = f"{reason} An operator can raise the ceiling."
             return _as_refusal(_store_refusal(_CEILING_CODES[account.scope], message, provider=chosen.name, **names))
@@ -112,6 +107,18 @@ def abandon_expired() -> int:
     """Mark the reservations that nobody settled. The totals already hold their estimates."""
     expired = Attempt.objects.filter(state=Attempt.State.RESERVED, expires_at__lte=Now())
     return expired.update(state=Attempt.State.ABANDONED)
+
+
+def _estimate(provider: Provider, job: str, dollars: Money | None, tokens: int | None) -> Amount:
+    """What to reserve. After an overrun it is at least what that cost, so that a repeat can't break a ceiling."""
+    cost = provider.estimated_dollars if dollars is None else to_dollars(dollars)
+    count = provider.estimated_tokens if tokens is None else to_count("tokens", tokens)
+    if provider.paid and not cost:
+        cost = provider.estimated_dollars
+    for earlier in Attempt.objects.filter(job=job, provider=provider.name):
+        if earlier.overrun:
+            cost, count = max(cost, earlier.dollars), max(count, earlier.tokens)
+    return Amount(attempts=1, dollars=cost, tokens=count)
 
 
 def _close(

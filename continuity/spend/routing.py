@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from continuity.models import Attempt, Grant, SpendRefusal
+from continuity.spend.amounts import check_names
 from continuity.spend.providers import Provider, provider_for, provider_named, providers
 from synedre.errors import Kind, Refusal, invalid
 
@@ -36,9 +37,7 @@ def find_routes(first: Provider, job: str, holder: str) -> Routes:
     waiting = SpendRefusal.objects.filter(job=job, code=SpendRefusal.Code.PROVIDER_UNAVAILABLE, closed_at=None)
     down = {refusal.provider: refusal for refusal in waiting}
     granted = set(Grant.objects.filter(job=job, holder=holder, revoked_at=None).values_list("provider", flat=True))
-    # Asking for a fallback by its own name does not make it a first choice.
-    tried = Attempt.objects.filter(job=job, provider__in=declared).values_list("provider", flat=True).distinct()
-    fallbacks = {name for earlier in (first.name, *tried) for name in declared[earlier].fallbacks}
+    fallbacks = _fallbacks(first, job, declared)
 
     routes = Routes([], [], [])
     for name in (first.name, *first.fallbacks):
@@ -51,6 +50,18 @@ def find_routes(first: Provider, job: str, holder: str) -> Routes:
     return routes
 
 
+def _fallbacks(first: Provider, job: str, declared: dict[str, Provider]) -> set[str]:
+    """The providers that would stand in for another. Asking for one by its own name does not make it a first choice."""
+    advisors = {name for name, provider in declared.items() if provider.advisor}
+    tried = list(Attempt.objects.filter(job=job).exclude(provider__in=advisors).order_by("pk"))
+    earlier = {first.name, *(attempt.provider for attempt in tried)} & declared.keys()
+    names = {name for provider in earlier for name in declared[provider].fallbacks}
+    if any(attempt.state == Attempt.State.UNAVAILABLE for attempt in tried):
+        names |= declared.keys() - advisors - {tried[0].provider}
+    return names
+
+
 def allowed_routes(*, job: str, holder: str = "", role: str | None = None, provider: str | None = None) -> list[str]:
     """The names among which an advisor may suggest one."""
+    check_names(job=job, holder=holder)
     return [each.name for each in find_routes(first_choice(role=role, provider=provider), job, holder).allowed]

@@ -80,9 +80,10 @@ def test_a_file_that_is_no_store_is_refused_and_left_alone(cli, tmp_path, name):
     (tmp_path / "notes.txt").write_text("These are notes.\n" * 20)
     with closing(sqlite3.connect(tmp_path / "other.db")) as other:
         other.execute("CREATE TABLE theirs (id)")
+    (tmp_path / "empty").touch()
     before = {path: path.read_bytes() for path in tmp_path.iterdir()}
     assert cli("handover", *ACCEPT, "--store", tmp_path / name).code == 4
-    assert cli("handover", "list", "--store", tmp_path / "typo.db").code == 4
+    assert {cli("handover", "list", "--store", tmp_path / other).code for other in ("typo.db", "empty")} == {4}
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
 
 
@@ -105,6 +106,21 @@ def test_spend_from_a_refusal_to_a_granted_fallback(cli, configure):
     assert cli("spend", "grants", "--json").json["total"] == cli("spend", "refusals", "--json").json["total"] == 0
     for verb in ("settle", "dismiss", "revoke"):
         assert cli("spend", verb, 10**30).code == 4
+
+
+def test_a_script_can_consult_an_advisor_and_follow_it_only_where_allowed(cli, configure):
+    configure(PROVIDERS)
+
+    def reserved(*options):
+        return cli("spend", "reserve", "nightly", "report:7", "--json", *options).json["provider"]
+
+    routes = cli("spend", "routes", "report:7", "--provider", "first", "--json").json["items"]
+    assert routes == [{"name": "first"}, {"name": "second"}]
+    assert reserved("--provider", "oracle", "--advising") == "oracle"
+    assert [reserved("--provider", "first", "--suggestion", name) for name in ("second", "hosted")] == [
+        "second",
+        "first",
+    ]
 
 
 def test_the_doctor_says_when_redis_is_not_durable(ledger):

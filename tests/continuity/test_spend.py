@@ -51,6 +51,14 @@ def test_an_overrun_is_recorded_and_blocks_the_next_attempt(cost):
         reserve(dollars=0, tokens=0)
 
 
+def test_an_overrun_under_the_ceiling_blocks_the_next_attempt_unless_a_repeat_fits():
+    spend.settle(reserve("hosted").pk, dollars="0.60")
+    with refused("JOB_CEILING"):
+        reserve("hosted", dollars="0.30")
+    spend.set_ceiling("job", "qa:1", dollars="1.20")
+    assert reserve("hosted").dollars == Decimal("0.60")
+
+
 def test_attempts_stop_at_the_ceiling_until_an_operator_raises_it():
     for _ in range(5):
         spend.settle(reserve().pk)
@@ -118,6 +126,20 @@ def test_a_paid_fallback_needs_a_grant_for_that_job_even_when_named():
     spend.revoke(given.pk)
     with refused("GRANT_REQUIRED"):
         reserve()
+
+
+def test_after_an_outage_a_paid_provider_needs_a_grant_even_if_it_is_nobodys_fallback():
+    fail("second")
+    with refused("GRANT_REQUIRED"):
+        reserve("hosted")
+    spend.grant(job="qa:1", provider="hosted")
+    assert reserve("hosted").provider == "hosted"
+
+
+def test_a_paid_first_choice_needs_no_grant_after_its_own_outage():
+    fail("hosted")
+    spend.dismiss(spend.open_refusals().get().pk)
+    assert reserve("hosted").provider == "hosted"
 
 
 def test_a_successor_inherits_neither_a_grant_nor_a_reservation():

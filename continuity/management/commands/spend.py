@@ -11,6 +11,7 @@ from synedre.listing import Listing, Record, page, record, whole
 
 ID = arg("number", metavar="ID", type=int)
 HOLDER = arg("--holder", default="", help="who holds the job, such as claim:78")
+ROUTE = (arg("--provider"), arg("--role"), HOLDER)
 COST = (arg("--dollars"), arg("--tokens", type=int))
 USAGE = ("name", "dollars", "attempts", "tokens", "used")
 
@@ -83,7 +84,17 @@ class Command(VerbCommand):
         spend.dismiss(number)
         return Outcome({"id": number}, f"Refusal {number} is closed. Its job may ask again.")
 
-    @verb(arg("budget"), arg("job"), arg("--provider"), arg("--role"), HOLDER, *COST)
+    @verb(arg("job"), *ROUTE)
+    def routes(self, **request: Any) -> Outcome:
+        """List the providers that a job may use now, among which an advisor may suggest one."""
+        found = whole({"name": name} for name in spend.allowed_routes(**request))
+        return Outcome(found, listing(found, ("name",), empty="No route is allowed."))
+
+    @verb(
+        *(arg("budget"), arg("job"), *ROUTE, *COST),
+        arg("--advising", action="store_true", help="this call asks an advisor for a route"),
+        arg("--suggestion", metavar="PROVIDER", help="an advisor's answer, which counts only if that route is allowed"),
+    )
     def reserve(self, **request: Any) -> Outcome:
         """Reserve one call, before making it."""
         return _attempt(spend.reserve(**request))
