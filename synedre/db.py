@@ -72,6 +72,17 @@ def unreachable(error: Exception) -> Refusal:
     return Refusal("DATABASE_UNAVAILABLE", message, kind=Kind.UNAVAILABLE)
 
 
+def explain(error: Exception) -> Refusal | None:
+    """What to tell the user about a database's error. None for a fault of our own."""
+    if isinstance(error, CONNECTION_ERRORS):
+        return unreachable(error)
+    if isinstance(cause := error.__cause__, psycopg.errors.UndefinedTable | psycopg.errors.UndefinedColumn):
+        reason = cause.diag.message_primary
+        message = f"The database is not ready: {reason}. Run `synedre migrate`, then `synedre doctor`."
+        return Refusal("SCHEMA_INCOMPLETE", message, kind=Kind.UNAVAILABLE)
+    return as_refusal(error)
+
+
 def rows(sql: str, params: Params = None) -> list[tuple[Any, ...]]:
     with connection.cursor() as cursor:
         cursor.execute(sql, params)

@@ -11,7 +11,7 @@ MAX_DEPTH = 32
 
 
 def read_json(source: bytes | str, name: str, *, max_bytes: int = MAX_BYTES) -> Any:
-    check_size(source, name, max_bytes)
+    check_size(len(source), name, max_bytes)
     try:
         document = json.loads(source, object_pairs_hook=_without_repeated_keys, parse_constant=_refuse_constant)
     except RecursionError:
@@ -56,8 +56,8 @@ def check_schema(document: Any, schema: Mapping[str, Any], name: str) -> None:
     problems.raise_if_any()
 
 
-def check_size(source: bytes | str, name: str, max_bytes: int) -> None:
-    if len(source) > max_bytes:
+def check_size(size: int, name: str, max_bytes: int) -> None:
+    if size > max_bytes:
         raise Refusal("TOO_LARGE", f"{name} is larger than the limit of {max_bytes:,} bytes.", kind=Kind.TOO_LARGE)
 
 

@@ -1,4 +1,6 @@
-"""The rows behind background work."""
+"""The rows behind background work and repeated requests."""
+
+from datetime import timedelta
 
 from django.db import models
 from django.db.models.functions import Now
@@ -31,3 +33,22 @@ class Pulse(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+
+class Replay(models.Model):
+    """An agent's `Idempotency-Key`, the input that it is bound to and, for a creation, the answer."""
+
+    MAX_KEY_LENGTH = 255
+    KEPT_FOR = timedelta(days=1)
+
+    agent = models.CharField(max_length=64)
+    key = models.CharField(max_length=MAX_KEY_LENGTH)
+    input_digest = models.CharField(max_length=64)
+    response = models.TextField(blank=True)
+    created_at = models.DateTimeField(db_default=Now(), db_index=True)
+
+    class Meta:
+        constraints = (models.UniqueConstraint(fields=["agent", "key"], name="replay_key_unique"),)
+
+    def __str__(self) -> str:
+        return f"{self.agent}: {self.key}"

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from typing import Any
 
 logger = logging.getLogger(__name__)
 
@@ -27,3 +28,10 @@ def collecting_warnings() -> Iterator[list[str]]:
         yield collected
     finally:
         _collected.reset(token)
+
+
+def with_warnings(result: Any, warnings: list[str]) -> Any:
+    """A JSON result with these warnings after its own."""
+    if warnings and isinstance(result, dict):
+        return {**result, "warnings": [*result.get("warnings", ()), *warnings]}
+    return result

@@ -5,6 +5,7 @@ from datetime import timedelta
 from pathlib import Path
 
 from synedre import settings_core
+from synedre.documents import MAX_BYTES
 from synedre.environment import flag
 from synedre.home import Home
 from synedre.settings_core import *  # noqa: F403
@@ -25,10 +26,12 @@ INSTALLED_APPS = [
     "django.contrib.messages",
     "django.contrib.staticfiles",
     "axes",
+    "ninja",  # Installed so that the API's docs load their scripts from here.
 ]
 
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
+    "synedre.api.middleware.api_shortcut",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
@@ -39,6 +42,8 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "axes.middleware.AxesMiddleware",
 ]
+
+DATA_UPLOAD_MAX_MEMORY_SIZE = MAX_BYTES
 
 ROOT_URLCONF = "synedre.urls"
 WSGI_APPLICATION = "synedre.wsgi.application"

@@ -11,7 +11,7 @@ MAX_NODES = 20_000
 
 
 def load(source: bytes | str, name: str) -> Any:
-    check_size(source, name, MAX_BYTES)
+    check_size(len(source), name, MAX_BYTES)
     try:
         _check_extent(source, name)
         return yaml.load(source, _Loader)  # noqa: S506 (a SafeLoader)

@@ -53,7 +53,7 @@ def ask(role: str, brief: str, id_chantier: int, job: str) -> Answer:
             continue
         spend.settle(attempt.pk, **cost)
         name = Answer(attempt.provider, None).name
-        check_size(ended.stdout, name, MAX_OUTPUT)
+        check_size(len(ended.stdout), name, MAX_OUTPUT)
         return Answer(attempt.provider, _read_document(result, name))
 
 

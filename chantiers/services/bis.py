@@ -22,6 +22,7 @@ from synedre.validation import clean_columns
 # A bis keeps the gate of the travail that it resolves, so it is no way round it.
 _INHERITED = ("current_phase", "qa_iteration_count")
 _DEFAULTS = ("title", "priority", "agent_prompt", "zone_perimeter", "context_json")
+BIS_FIELDS = ("codename", *_DEFAULTS)
 
 
 @dataclass
@@ -60,7 +61,7 @@ def preview_bis(id_travail: int, payload: Mapping[str, Any] | None = None) -> Re
 
 def _plan(paused: Travail, payload: Mapping[str, Any]) -> _Plan:
     drafter = Drafter()
-    chosen = clean_columns(Travail, payload, drafter.problems, allowed=("codename", *_DEFAULTS), others=("taches",))
+    chosen = clean_columns(Travail, payload, drafter.problems, allowed=BIS_FIELDS, others=("taches",))
     taches = None if payload.get("taches") is None else drafter.taches(payload["taches"], "taches")
     drafter.finish()
     _check_resolvable(paused)

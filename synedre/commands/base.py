@@ -10,13 +10,12 @@ from typing import Any, NoReturn, TypeVar
 
 from django.core.management.base import BaseCommand, CommandParser
 from django.core.serializers.json import DjangoJSONEncoder
-from django.db import DatabaseError
-from psycopg.errors import UndefinedColumn, UndefinedTable
+from django.db import Error
 
 from synedre import db
 from synedre.commands.terminal import printable
 from synedre.errors import Kind, Refusal
-from synedre.notices import collecting_warnings
+from synedre.notices import collecting_warnings, with_warnings
 
 Argument = tuple[tuple[str, ...], dict[str, Any]]
 Method = TypeVar("Method", bound=Callable[..., "Outcome"])
@@ -53,16 +52,10 @@ def reporting_refusals(*, as_json: bool) -> Iterator[None]:
         yield
     except Refusal as refusal:
         _report(refusal, as_json)
-    except db.CONNECTION_ERRORS as error:
-        _report(db.unreachable(error), as_json)
-    except DatabaseError as error:
-        if refused := db.as_refusal(error):
-            _report(refused, as_json)
-        if not isinstance(error.__cause__, UndefinedTable | UndefinedColumn):
-            raise
-        reason = error.__cause__.diag.message_primary
-        message = f"The database is not ready: {reason}. Run `synedre migrate`, then `synedre doctor`."
-        _report(Refusal("SCHEMA_INCOMPLETE", message, kind=Kind.UNAVAILABLE), as_json)
+    except Error as error:
+        if explained := db.explain(error):
+            _report(explained, as_json)
+        raise
 
 
 def _report(refusal: Refusal, as_json: bool) -> NoReturn:
@@ -105,10 +98,9 @@ class _LedgerCommand(BaseCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         with collecting_warnings() as warnings:
             outcome: Outcome = options["method"](**{name: options[name] for name in options["parameters"]})
-        data = outcome.data
-        if isinstance(data, dict) and (warnings or "warnings" in data):
-            warnings = [*data.get("warnings", ()), *warnings]
-            data = {**data, "warnings": warnings}
+        data = with_warnings(outcome.data, warnings)
+        if isinstance(data, dict):
+            warnings = data.get("warnings", [])
         if options["as_json"]:
             self.stdout.write(_to_json(data))
         else:

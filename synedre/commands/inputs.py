@@ -26,7 +26,7 @@ def read_bytes(path: str, max_bytes: int = MAX_BYTES) -> bytes:
                 content = file.read(max_bytes + 1)
     except OSError as error:
         raise Refusal("UNREADABLE_FILE", f"Can't read {path}: {error.strerror}.", kind=Kind.INVALID) from None
-    check_size(content, _name(path), max_bytes)
+    check_size(len(content), _name(path), max_bytes)
     return content
 
 

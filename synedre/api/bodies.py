@@ -1,0 +1,27 @@
+"""Request bodies: JSON objects, within the limits of every other document."""
+
+from typing import Any
+
+from django.http import HttpRequest
+from ninja.parser import Parser
+
+from synedre import documents
+
+_NAME = "The body"
+
+
+def check_length(request: HttpRequest) -> None:
+    """Refuse a body before any of it is read."""
+    length = request.META.get("CONTENT_LENGTH") or ""
+    if length.isdecimal():
+        documents.check_size(int(length), _NAME, documents.MAX_BYTES)
+    elif "HTTP_TRANSFER_ENCODING" in request.META:  # Django would read it as empty.
+        raise documents.malformed(f"{_NAME} needs a Content-Length header. It can't be sent in chunks.")
+
+
+class StrictParser(Parser):
+    def parse_body(self, request: HttpRequest) -> dict[str, Any]:
+        body = documents.read_json(request.body, _NAME)
+        if not isinstance(body, dict):
+            raise documents.malformed(f"{_NAME} must be a JSON object.")
+        return body
