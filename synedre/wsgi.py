@@ -4,6 +4,7 @@ import os
 
 from django.core.wsgi import get_wsgi_application
 
-os.environ.setdefault("DJANGO_SETTINGS_MODULE", "synedre.settings")
+# Not a default: a parent that imported the Celery app passes on the core settings, which serve no page.
+os.environ["DJANGO_SETTINGS_MODULE"] = "synedre.settings"
 
 application = get_wsgi_application()

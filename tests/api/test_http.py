@@ -35,7 +35,9 @@ class TestWork:
         assert api.post(f"{tache}/iterations", held | {"test_result": "pass"})["iteration_n"] == 1
         assert api.get(tache)["holder"]["session_id"] == "one"
         outcome = held | {"evidence": {"commit": "abc"}, "actual_tokens": 7, "actual_cost_usd": 0.25}
-        assert api.post(f"{tache}/done", outcome).json == api.post(f"{tache}/done", outcome).json
+        finished = api.post(f"{tache}/done", outcome).json
+        assert "can't ship" in finished.pop("warnings")[0]
+        assert api.post(f"{tache}/done", outcome).json == finished
         assert api.get(tache)["actual_cost_usd"] == "0.2500"
         assert api.get("/chantiers/shop")["status"] == "test"
         assert {entry["actor"] for entry in api.get("/chantiers/shop/journal")["items"]} == {"developer"}
