@@ -13,8 +13,10 @@ from synedre.errors import Kind
 
 # These start on the core settings, which spares them the import of the admin.
 EVERYDAY_COMMANDS = frozenset(
-    {"agent", "chantier", "chantier_from_email", "handover", "inbox", "mcp", "qa", "spend", "tache", "travail"}
+    {"agent", "chantier", "chantier_from_email", "handover", "inbox", "qa", "spend", "tache", "travail"}
 )
+# These only talk to the API, and start on no settings at all.
+CLIENT_COMMANDS = frozenset({"connect", "mcp"})
 
 USAGE = """\
 Synedre, the work ledger for teams of AI agents.
@@ -37,7 +39,7 @@ def main(argv: Sequence[str]) -> int:
         sys.stdout.write(f"{__version__}\n")
         return 0
     try:
-        _dispatch(argv[0], argv[1:])
+        (_run_client if argv[0] in CLIENT_COMMANDS else _dispatch)(argv[0], argv[1:])
     except SystemExit as stop:
         if isinstance(stop.code, str):
             raise
@@ -69,6 +71,12 @@ def _prepare_streams() -> None:
             setattr(sys, name, open(os.devnull, "r+", encoding="utf-8"))  # noqa: PTH123, SIM115
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # A terminal may lack the characters of users' text.
+
+
+def _run_client(name: str, arguments: Sequence[str]) -> None:
+    from synedre.client.commands import COMMANDS
+
+    COMMANDS[name]().run_from_argv(["synedre", name, *arguments])
 
 
 def _dispatch(typed_name: str, arguments: Sequence[str]) -> None:

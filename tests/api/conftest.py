@@ -8,7 +8,7 @@ from synedre.servers.program import free_port
 from tests.support.api import Api
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def url(django_db_setup, home):
     port = free_port()
     with Process(home, web_program(port, processes=1)):

@@ -45,6 +45,11 @@ class Api:
     def as_agent(self, codename):
         return Api(self.url, agents.issue_token(codename))
 
+    def claim(self, session="one", **request):
+        """The claimed tache's path, and the body that proves the claim."""
+        taken = self.post("/claims", {"session": session, **request})
+        return f"/taches/{taken['tache']['id_tache']}", {"claim": taken["claim"]}
+
     def get(self, path):
         return self.send("GET", path)
 

@@ -1,0 +1,78 @@
+import json
+import subprocess
+from pathlib import Path
+
+import pytest
+
+import synedre
+
+THEIR_HOOK = {"matcher": "Bash", "hooks": [{"type": "command", "command": "lint"}]}
+
+
+@pytest.fixture
+def repository(tmp_path):
+    subprocess.run(["git", "init", "-q", tmp_path], check=True)
+    (tmp_path / ".claude").mkdir()
+    return tmp_path
+
+
+def git(repository, *words):
+    return subprocess.run(["git", *words], cwd=repository, capture_output=True, text=True, check=False).stdout
+
+
+def test_connect_keeps_the_settings_and_hides_the_token(cli, api, repository):
+    servers, settings = repository / ".mcp.json", repository / ".claude/settings.local.json"
+    servers.write_text('\ufeff{"mcpServers":\r\n{"other": {"command": "é"}}}\r\n', encoding="utf-8")
+    settings.write_text(json.dumps({"model": "opus", "hooks": {"PreToolUse": [THEIR_HOOK]}}))
+    for _ in range(2):
+        done = cli("connect", repository, "--url", f"{api.url}/api/v1/", "--json", stdin=f"{api.token}\r\n")
+        assert done.json["agent"] == "developer"
+
+    kept = json.loads(settings.read_bytes())
+    assert (kept["model"], kept["hooks"]["PreToolUse"][0]) == ("opus", THEIR_HOOK)
+    counts = {event: len(groups) for event, groups in kept["hooks"].items()}
+    assert counts == {"PreToolUse": 2, "SessionStart": 1, "PostToolUse": 1, "SessionEnd": 1}
+    declared = json.loads(servers.read_bytes())["mcpServers"]
+    assert (declared["other"], declared["synedre"]["args"][-1]) == ({"command": "é"}, "mcp")
+    git(repository, "add", "--all")
+    assert ".mcp.json" in git(repository, "ls-files")
+    assert git(repository, "grep", api.token) == ""
+    assert (repository / ".claude/synedre/connection.json").stat().st_mode & 0o777 == 0o600
+
+    hook = subprocess.run(
+        kept["hooks"]["SessionStart"][0]["hooks"][0]["command"],
+        input=b'{"hook_event_name": "SessionStart", "session_id": "one"}',
+        env={"PYTHONPATH": str(Path(synedre.__file__).parents[1])},
+        cwd=repository / ".claude",
+        shell=True,
+        capture_output=True,
+        check=True,
+    )
+    assert b"the agent developer" in hook.stdout
+
+
+@pytest.mark.parametrize("content", ["{oops", "[]", '{"hooks": []}', '{"hooks": {"SessionEnd": {}}}'])
+def test_unreadable_settings_are_refused_and_nothing_is_written(cli, connected, repository, content):
+    settings = repository / ".claude/settings.local.json"
+    settings.write_text(content)
+    done = cli("connect", repository, env=connected)
+    assert (done.code, "settings.local.json" in done.stderr) == (4, True)
+    assert settings.read_text() == content
+    assert sorted(path.name for path in repository.glob("[.][cm]*/**/*")) == [settings.name]
+    assert not (repository / ".mcp.json").exists()
+
+
+@pytest.mark.parametrize(
+    ("fault", "code", "cause"),
+    [({"SYNEDRE_TOKEN": "bad"}, 5, "Bearer"), ({"SYNEDRE_TOKEN": ""}, 4, "stdin"), ({"SYNEDRE_URL": "x"}, 4, "a URL")],
+)
+def test_a_connection_that_does_not_work_is_not_saved(cli, connected, repository, fault, code, cause):
+    done = cli("connect", repository, env=connected | fault)
+    assert (done.code, cause in done.stderr) == (code, True)
+    assert not (repository / ".claude/synedre").exists()
+
+
+def test_the_token_never_goes_into_a_tracked_file(cli, connected, repository):
+    cli("connect", repository, env=connected)
+    git(repository, "add", "--force", ".claude")
+    assert cli("connect", repository, "--json", env=connected).json["error"]["code"] == "TOKEN_FILE_TRACKED"
