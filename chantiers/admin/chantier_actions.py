@@ -4,7 +4,7 @@ from typing import Any
 
 from django import forms
 from django.utils import timezone
-from django.utils.translation import gettext
+from django.utils.translation import gettext, pgettext_lazy
 from django.utils.translation import gettext_lazy as _
 
 from chantiers import rules
@@ -61,7 +61,7 @@ def start_chantier(chantier: Chantier) -> str:
 
 
 @action(
-    _("Close"),
+    pgettext_lazy("action", "Close"),
     model=Chantier,
     form=CloseForm,
     confirm=_("Close a chantier once it has shipped. Its linked mail is then resolved."),

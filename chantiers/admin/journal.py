@@ -17,7 +17,7 @@ from synedre.admin import Menu, ServiceAdmin, admin_url, link, panel
 
 _SUBJECTS: dict[str, type[Model]] = {"chantier": Chantier, "travail": Travail, "tache": Tache, "agent": Agent}
 _STATUS_LABELS = dict([*Status.choices, *TacheStatus.choices])
-_LATEST = 8
+_LATEST = 6
 
 
 def described(entries: Iterable[Any]) -> list[Any]:

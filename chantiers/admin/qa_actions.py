@@ -2,7 +2,7 @@
 
 from django import forms
 from django.http import HttpResponse, HttpResponseRedirect
-from django.utils.translation import gettext, ngettext
+from django.utils.translation import gettext, ngettext, pgettext_lazy
 from django.utils.translation import gettext_lazy as _
 
 from chantiers import bugs
@@ -40,7 +40,7 @@ def _may_fail(run: QaRun) -> bool:
 
 
 @action(
-    _("Pass"),
+    pgettext_lazy("action", "Pass"),
     model=QaRun,
     form=PassForm,
     confirm=_("The travail is then done, and the work that waits for it can start."),
@@ -53,7 +53,7 @@ def pass_run(run: QaRun, *, summary: str) -> str:
     return gettext("The travail passed QA, and is done.")
 
 
-@action(_("Fail"), model=QaRun, form=FailForm, icon="close", when=_may_fail)
+@action(pgettext_lazy("action", "Fail"), model=QaRun, form=FailForm, icon="close", when=_may_fail)
 def fail_run(run: QaRun, *, findings: str) -> str:
     lines = [line for line in findings.splitlines() if line.strip()]
     decided = verdicts.give_verdict(run.travail_id, Verdict.FAIL, lines, id_run=run.pk)
@@ -69,7 +69,7 @@ def rerun(run: QaRun) -> HttpResponse:
 
 
 @action(
-    _("Override"),
+    pgettext_lazy("action", "Override"),
     model=QaRun,
     form=OverrideForm,
     confirm=_("The travail is marked done without passing QA."),

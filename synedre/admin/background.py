@@ -12,12 +12,13 @@ from synedre.admin import Item, Tone, action, needs_you, panel
 from synedre.models import Job
 
 QUIET_AFTER = timedelta(minutes=1)
+SILENT_UNTIL = timezone.now() + timedelta(seconds=20)  # The web server is up before the first sweep.
 
 
 @panel("home-top", "cockpit/quiet.html", order=10)
 def quiet(_request: HttpRequest, _subject: None) -> dict[str, Any] | None:
-    last = jobs.last_sweep()
-    return {"last": last} if last is None or timezone.now() - last > QUIET_AFTER else None
+    last, now = jobs.last_sweep(), timezone.now()
+    return {"last": last} if now > SILENT_UNTIL and (last is None or now - last > QUIET_AFTER) else None
 
 
 @action(_("Retry all"), permission="synedre.change_job", icon="replay")

@@ -70,3 +70,9 @@ def needs_list(context: RequestContext, limit: int) -> list[dict[str, Any]]:
 @register.filter
 def open_tabs(changelist: Any) -> list[Any]:
     return [tab for spec in changelist.filter_specs if isinstance(spec, OpenFilter) for tab in spec.choices(changelist)]
+
+
+@register.filter
+def is_filtered(changelist: Any) -> bool:
+    """Whether more than a tab narrows the list."""
+    return bool(changelist.get_filters_params().keys() - {OpenFilter.parameter_name})

@@ -5,8 +5,9 @@ from django.utils import timezone
 from chantiers.models import Claim
 from chantiers.queries import claims as claim_queries
 from chantiers.services import claiming, claims, dependencies
+from continuity.models import Account
 from synedre import jobs
-from synedre.admin import needs
+from synedre.admin import background, needs
 from synedre.models import Job, Pulse
 from tests.support.admin import count_of, press, press_button, text_of
 from tests.support.ledger import add_travail, as_agent, build, finish, force, move, status_of
@@ -117,7 +118,11 @@ def test_an_abandoned_job_can_be_retried(operator):
     assert not Job.objects.get().gave_up
 
 
-def test_silent_background_services_are_a_warning(operator):
+def test_silent_background_services_are_a_warning_once_they_have_had_time_to_start(operator, monkeypatch):
+    monkeypatch.setattr(background, "SILENT_UNTIL", timezone.now() + timedelta(hours=1))
+    assert "gone quiet" not in text_of(home(operator))
+    monkeypatch.setattr(background, "SILENT_UNTIL", timezone.now())
+    assert "gone quiet" in text_of(home(operator))
     jobs.sweep()
     assert "gone quiet" not in text_of(home(operator))
     Pulse.objects.update(at=timezone.now() - timedelta(minutes=5))
@@ -132,6 +137,21 @@ def test_the_chart_counts_done_taches_by_day(operator):
     force(too_old, finished_at=timezone.now() - timedelta(days=14))
 
     assert "1 today 2 in 14 days" in text_of(home(operator))
+
+
+def test_spend_shows_the_open_chantiers_nearest_a_ceiling_first(operator):
+    def spent(codename, **figures):
+        chantier = build(codename).chantier
+        Account.objects.create(
+            scope="budget", name=f"chantier:{chantier.pk}", max_dollars=10, max_attempts=10, **figures
+        )
+        return chantier
+
+    spent("costly", dollars=5, attempts=1)
+    spent("restless", dollars=1, attempts=9)
+    move(spent("dropped", dollars=10), "cancelled", cancel_open=True)
+
+    assert "Spend restless · attempts 9 / 10 costly · dollars $5.00 / $10.00 history" in text_of(home(operator))
 
 
 def test_a_long_list_says_what_it_leaves_out(operator, monkeypatch):
