@@ -4,6 +4,8 @@ PORT ?= 8000
 JOBS ?= 2
 
 BIN = $(VENV)/bin
+# Where Python may not write bytecode, every command would otherwise compile the source again.
+COMPILE = $(BIN)/python -m compileall -q synedre continuity chantiers inbox
 
 .PHONY: install run demo test lint messages
 
@@ -33,8 +35,10 @@ $(BIN)/pip:
 
 $(VENV)/.installed: pyproject.toml requirements.txt | $(BIN)/pip
 	$(BIN)/pip install --disable-pip-version-check --editable .
+	$(COMPILE)
 	touch $@
 
 $(VENV)/.installed-dev: pyproject.toml requirements.txt | $(BIN)/pip
 	$(BIN)/pip install --disable-pip-version-check --editable '.[dev]'
+	$(COMPILE)
 	touch $(VENV)/.installed $@

@@ -39,6 +39,8 @@ def check_travail(travail: Travail, change: Change) -> None:
         raise invalid("agent_codename", no_such_agent(travail.agent_codename))
     if "resolves_travail_id" in change.fields and travail.resolves_travail_id is not None:
         resolution.check_link(travail)
+        if change.status_before == Status.DONE and has_qa_team(travail.chantier_id):
+            raise Refusal("QA_GATE", f"The {travail.label} is done, so as a bis it would close another without QA.")
     if "depends_on_travail_id" in change.fields and travail.depends_on_travail_id is not None:
         # Only what a new travail resolves waits for it, so only that can be part of a cycle.
         graph.check_travail_edge(travail.pk or travail.resolves_travail_id, travail.depends_on_travail_id)

@@ -8,7 +8,6 @@ from django.db import models
 from django.db.models.functions import Now
 from django.utils.translation import gettext_lazy as _
 
-from chantiers.models.base import OPTIONAL
 from inbox.link_column import EMAIL_TABLE, LinkField
 from inbox.vocabulary import EmailStatus, MailKind, Verdict
 from synedre.legacy import LegacyModel, NaiveDateTimeField, one_of
@@ -22,17 +21,17 @@ class Email(LegacyModel):
     id_email = models.AutoField(primary_key=True)
     imap_id = models.CharField(max_length=255, unique=True)  # For mail taken in here, the message's fingerprint.
     from_email = models.CharField(_("sender's address"), max_length=255)
-    from_name = models.CharField(_("sender's name"), max_length=255, **OPTIONAL)
-    subject = models.CharField(_("subject"), max_length=500, **OPTIONAL)
-    date_received = NaiveDateTimeField(_("date"), **OPTIONAL)
-    client_name = models.CharField(_("client"), max_length=100, **OPTIONAL)
+    from_name = models.CharField(_("sender's name"), max_length=255, null=True, blank=True)
+    subject = models.CharField(_("subject"), max_length=500, null=True, blank=True)
+    date_received = NaiveDateTimeField(_("date"), null=True, blank=True)
+    client_name = models.CharField(_("client"), max_length=100, null=True, blank=True)
     status = models.CharField(_("status"), max_length=11, choices=EmailStatus, default="new", db_default="new")
-    notes = models.TextField(_("body"), **OPTIONAL)
-    treated_by = models.CharField(_("treated by"), max_length=100, **OPTIONAL)
-    treated_at = NaiveDateTimeField(_("treated"), **OPTIONAL)
+    notes = models.TextField(_("body"), null=True, blank=True)
+    treated_by = models.CharField(_("treated by"), max_length=100, null=True, blank=True)
+    treated_at = NaiveDateTimeField(_("treated"), null=True, blank=True)
     created_at = NaiveDateTimeField(_("taken in"), auto_now_add=True, db_default=Now())
     updated_at = NaiveDateTimeField(_("updated"), auto_now=True, db_default=Now())
-    id_chantier = LinkField("chantier", db_column=settings.INBOX_LINK_COLUMN, **OPTIONAL)
+    id_chantier = LinkField("chantier", db_column=settings.INBOX_LINK_COLUMN, null=True, blank=True)
 
     _known: dict[str, Any]
     # Set by `queries.emails()`.
@@ -132,7 +131,7 @@ class Attachment(models.Model):
     verdict = models.CharField(_("scan"), max_length=16, choices=Verdict, default=Verdict.PENDING)
     detail = models.TextField(_("detail"), blank=True)
     engine = models.TextField(_("engine"), blank=True)
-    scanned_at = models.DateTimeField(_("scanned"), **OPTIONAL)
+    scanned_at = models.DateTimeField(_("scanned"), null=True, blank=True)
 
     objects = WithoutContent()
 
@@ -157,7 +156,7 @@ class Mailbox(models.Model):
     name = models.TextField(unique=True)
     uid_validity = models.BigIntegerField(default=0)
     last_uid = models.BigIntegerField(default=0)
-    polled_at = models.DateTimeField(**OPTIONAL)
+    polled_at = models.DateTimeField(null=True, blank=True)
     error = models.TextField(blank=True)
 
     def __str__(self) -> str:

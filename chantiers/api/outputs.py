@@ -42,7 +42,9 @@ _BRIEF = {
     "travail": TEXT,
     **outputs_of(models.Chantier, ("mission_letter",)),
     **outputs_of(models.Travail, ("agent_prompt", "zone_perimeter", "exit_criteria")),
-    "skills": _NAMES, "tools": _NAMES, "decisions": _OBJECTS,
+    "skills": _NAMES,
+    "tools": _NAMES,
+    "decisions": _OBJECTS,
     **_HISTORY,
 }
 _RUN_LINE = {"id_run": INTEGER, **outputs_of(models.QaRun, RUN_COLUMNS)}

@@ -11,7 +11,6 @@ from synedre.legacy import LegacyModel
 
 # A foreign key that puts nothing in the database: adopted tables are not ours to constrain, and may hold orphans.
 LOOSE: dict[str, Any] = {"db_constraint": False, "db_index": False}
-OPTIONAL: dict[str, Any] = {"null": True, "blank": True}
 
 
 class Stamped(LegacyModel):

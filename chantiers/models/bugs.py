@@ -5,7 +5,7 @@ from django.db.models import Q
 from django.db.models.functions import Coalesce, Now
 from django.utils.translation import gettext_lazy as _
 
-from chantiers.models.base import LOOSE, OPTIONAL
+from chantiers.models.base import LOOSE
 from chantiers.models.tache import Tache
 from chantiers.models.travail import Travail
 
@@ -18,11 +18,11 @@ class BugFinding(models.Model):
         TOKEN_OVERRUN = "token_overrun", _("Tokens far above the estimate")
 
     travail = models.ForeignKey(Travail, models.CASCADE, "bug_findings", db_column="id_travail", **LOOSE)
-    tache = models.ForeignKey(Tache, models.CASCADE, "+", db_column="id_tache", **LOOSE, **OPTIONAL)
+    tache = models.ForeignKey(Tache, models.CASCADE, "+", db_column="id_tache", **LOOSE, null=True, blank=True)
     kind = models.CharField(_("kind"), max_length=24, choices=Kind)
     message = models.TextField(_("message"))
     found_at = models.DateTimeField(_("found"), db_default=Now())
-    dismissed_at = models.DateTimeField(_("dismissed"), **OPTIONAL)
+    dismissed_at = models.DateTimeField(_("dismissed"), null=True, blank=True)
     dismissed_by = models.CharField(_("dismissed by"), max_length=150, blank=True)
 
     class Meta:

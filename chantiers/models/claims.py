@@ -6,7 +6,7 @@ from django.db.models.functions import Now
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
-from chantiers.models.base import LOOSE, OPTIONAL
+from chantiers.models.base import LOOSE
 from chantiers.models.chantier import Chantier
 from chantiers.models.tache import Tache
 
@@ -31,10 +31,10 @@ class Claim(models.Model):
     claimed_at = models.DateTimeField(_("claimed"), db_default=Now())
     renewed_at = models.DateTimeField(_("last sign of life"), db_default=Now())
     expires_at = models.DateTimeField(_("lease ends"))
-    ended_at = models.DateTimeField(_("ended"), **OPTIONAL)
+    ended_at = models.DateTimeField(_("ended"), null=True, blank=True)
     evidence = models.TextField(_("evidence"), blank=True)
-    predecessor = models.OneToOneField("self", models.CASCADE, related_name="successor", **OPTIONAL)
-    id_handover = models.BigIntegerField(_("handover"), **OPTIONAL)
+    predecessor = models.OneToOneField("self", models.CASCADE, related_name="successor", null=True, blank=True)
+    id_handover = models.BigIntegerField(_("handover"), null=True, blank=True)
 
     class Meta:
         verbose_name = _("claim")

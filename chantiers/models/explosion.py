@@ -4,7 +4,6 @@ from django.db import models
 from django.db.models.functions import Now
 from django.utils.translation import gettext_lazy as _
 
-from chantiers.models.base import OPTIONAL
 from chantiers.models.chantier import Chantier
 
 
@@ -29,7 +28,7 @@ class Explosion(models.Model):
     last_discovery = models.IntegerField()  # The newest done travail when it was requested.
     message = models.TextField(_("message"), blank=True)
     requested_at = models.DateTimeField(_("requested"), db_default=Now())
-    drafted_at = models.DateTimeField(_("drafted"), **OPTIONAL)
+    drafted_at = models.DateTimeField(_("drafted"), null=True, blank=True)
 
     class Meta:
         verbose_name = _("auto-explode")

@@ -5,7 +5,7 @@ from django.db.models import Q
 from django.db.models.functions import Now
 from django.utils.translation import gettext_lazy as _
 
-from chantiers.models.base import LOOSE, OPTIONAL, Stamped
+from chantiers.models.base import LOOSE, Stamped
 from chantiers.models.chantier import Chantier
 from chantiers.models.travail import Travail
 
@@ -43,7 +43,7 @@ class QaRun(models.Model):
     findings = models.JSONField(_("findings"), default=list, blank=True)
     message = models.TextField(_("message"), blank=True)  # Why it is in error, escalated or discarded.
     created_at = models.DateTimeField(_("created"), db_default=Now())
-    ended_at = models.DateTimeField(_("ended"), **OPTIONAL)
+    ended_at = models.DateTimeField(_("ended"), null=True, blank=True)
 
     class Meta:
         verbose_name = _("QA run")
@@ -87,14 +87,14 @@ class PlanRun(Stamped):
     id_run = models.AutoField(primary_key=True)
     chantier = models.ForeignKey(Chantier, models.CASCADE, "plan_runs", db_column="id_chantier", **LOOSE)
     triggered_by = models.CharField(_("triggered by"), max_length=16, choices=Trigger)
-    yaml_version = models.IntegerField(**OPTIONAL)
-    base_url = models.CharField(max_length=255, **OPTIONAL)
+    yaml_version = models.IntegerField(null=True, blank=True)
+    base_url = models.CharField(max_length=255, null=True, blank=True)
     total_checks = models.IntegerField(default=0, db_default=0)
     passed = models.IntegerField(default=0, db_default=0)
     failed = models.IntegerField(default=0, db_default=0)
     status = models.CharField(_("status"), max_length=16, choices=State)
-    output_json = models.TextField(**OPTIONAL)
-    duration_ms = models.IntegerField(**OPTIONAL)
+    output_json = models.TextField(null=True, blank=True)
+    duration_ms = models.IntegerField(null=True, blank=True)
 
     class Meta(Stamped.Meta):
         db_table = "sy_chantier_qa_run"

@@ -1,7 +1,7 @@
 """Work that a cascade should have moved. Each query reads its tables once, with or without indexes."""
 
 from chantiers.queries.tallies import CHANTIER_IS_COMPLETE, TRAVAIL_IS_COMPLETE, words
-from chantiers.vocabulary import DISCOVERY_PHASE, FINISHED, VALIDATION_ROLES
+from chantiers.vocabulary import DISCOVERY_PHASE, FINISHED
 
 
 def _reopened_by_hand(parent: str, children: str) -> str:
@@ -15,12 +15,7 @@ def _reopened_by_hand(parent: str, children: str) -> str:
     """
 
 
-_AT_QA_GATE = f"""
-    SELECT id_travail FROM chantiers_qarun JOIN ps_ac_chantier_travail USING (id_travail)
-    JOIN sy_chantier_agent member USING (id_chantier)
-    WHERE member.role IN {words(VALIDATION_ROLES)} AND member.date_unassigned IS NULL
-      AND chantiers_qarun.ended_at IS NULL
-"""
+_AT_QA_GATE = "SELECT id_travail FROM chantiers_qarun WHERE ended_at IS NULL"
 
 STUCK_TRAVAUX = f"""
     SELECT id_travail FROM ps_ac_chantier_travail travail WHERE {TRAVAIL_IS_COMPLETE}

@@ -83,8 +83,14 @@ def reserve_spend(
     """Reserve one provider call against the tache's ceiling and its chantier's."""
     with db.atomic():
         lease = _hold(id_tache, token)
-        names = {"budget": f"chantier:{lease.id_chantier}", "job": f"tache:{id_tache}", "holder": _holder(lease)}
-        outcome = spend.try_reserve(**names, provider=provider, dollars=dollars, tokens=tokens)
+        outcome = spend.try_reserve(
+            budget=f"chantier:{lease.id_chantier}",
+            job=f"tache:{id_tache}",
+            holder=_holder(lease),
+            provider=provider,
+            dollars=dollars,
+            tokens=tokens,
+        )
     if isinstance(outcome, Refusal):  # Raised after the commit, so that the operator finds it stored.
         raise outcome
     return spend.present_attempt(outcome)

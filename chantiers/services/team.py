@@ -2,11 +2,10 @@
 
 from django.db.models.functions import Now
 
-from chantiers import cascades, journal
+from chantiers import journal
 from chantiers.models import Assignment, Chantier, Event
-from chantiers.queries import tallies
 from chantiers.queries.lookups import locked_chantier
-from chantiers.queries.team import has_qa_team, members
+from chantiers.queries.team import members
 from chantiers.services.drafts import Drafter
 from synedre import db
 from synedre.actors import require_operator
@@ -49,13 +48,9 @@ def unassign(chantier: str | int, agent: str, role: str | None = None) -> list[A
     leaving = [member for member in held if role in (None, member.role)]
     if not leaving:
         raise not_found(f"The team of {locked.label} has no {agent!r}" + (f" in the role {role}." if role else "."))
-    had_gate = has_qa_team(locked.pk)
     for member in leaving:
         member.date_unassigned = Now()
         member.save(update_fields=["date_unassigned"])
         member.refresh_from_db()
         journal.record_about(locked, Event.TEAM, before=str(member))
-    if had_gate and not has_qa_team(locked.pk):  # Nobody is left to give the verdicts that travaux wait for.
-        for id_travail in tallies.open_travaux(locked.pk).order_by("pk").values_list("pk", flat=True):
-            cascades.settle_travail(id_travail, "the QA team left")
     return leaving

@@ -210,3 +210,11 @@ def test_a_preview_writes_nothing():
     preview = bis.preview_bis(built.travail.pk)
     assert (preview["would_leave_open"], preview["would_cancel"]) == ([built.tache.pk], [built.taches[1].pk])
     assert (len(preview["taches"]), Travail.objects.count(), Tache.objects.count()) == (2, 1, 2)
+
+
+def test_a_done_travail_cannot_become_a_bis_round_the_qa_gate():
+    built = build(travaux=2, qa=True)
+    move(built.travail, "paused")
+    move(built.travaux[1], "done", cancel_open=True, reason="Seen")
+    with refused("QA_GATE"):
+        update(built.travaux[1], {"resolves_travail_id": built.travail.pk})

@@ -3,9 +3,10 @@
 import pytest
 
 from chantiers.models import Agent, ApiToken, Assignment, Proposal, Skill, Tool
+from chantiers.qa import verdicts
 from chantiers.queries import details
 from chantiers.queries.team import has_qa_team
-from chantiers.services import agents, catalogue, create_from_payload, team
+from chantiers.services import agents, catalogue, create_from_payload, repairs, team
 from tests.support.ledger import add_tache, as_agent, build, finish, refused, skeleton, statuses, tache_payload
 
 pytestmark = pytest.mark.django_db
@@ -101,11 +102,13 @@ def test_an_unassigned_member_no_longer_counts_and_can_come_back():
     assert Assignment.objects.count() == 1
 
 
-def test_when_the_last_validator_leaves_nothing_waits_at_the_gate():
+def test_replacing_the_last_validator_passes_nothing():
     built = build(qa=True)
-    team.recruit(built.chantier.pk, "orchestrator", "lead_validation")
     finish(built.tache)
     team.unassign(built.chantier.pk, "reviewer")
+    assert list(repairs.run_missed_cascades()) == []
     assert statuses(built.chantier) == ["dev"]
-    team.unassign(built.chantier.pk, "orchestrator")
+    team.recruit(built.chantier.pk, "orchestrator", "lead_validation")
+    with as_agent("orchestrator"):
+        verdicts.give_verdict(built.travail.pk, "pass")
     assert statuses(built.travail, built.chantier) == ["done", "test"]
