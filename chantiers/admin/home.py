@@ -1,20 +1,20 @@
 """The ledger's part of the home page: how to begin, what was finished, and what was spent."""
 
 from datetime import datetime, time, timedelta
-from heapq import nlargest
 from itertools import pairwise
 from typing import Any
 
+from django.db.models import CharField, FloatField, Value
+from django.db.models.functions import Cast, Coalesce, Concat, Greatest, NullIf
 from django.http import HttpRequest
 from django.utils import timezone
-from django.utils.safestring import SafeString
 
 from chantiers.admin.shared import OPEN
 from chantiers.models import ApiToken, Chantier
 from continuity import spend
 from continuity.admin.spend import AGAINST_CEILINGS
 from continuity.models import Account
-from continuity.spend.amounts import Amount
+from continuity.spend.amounts import ceiling
 from synedre import db
 from synedre.admin import admin_url, panel
 
@@ -50,16 +50,22 @@ def finished_taches(_request: HttpRequest, _subject: None) -> dict[str, Any]:
 @panel("home", "chantiers/home_spend.html", order=30, side=True, permission="continuity.view_account")
 def nearest_ceilings(_request: HttpRequest, _subject: None) -> dict[str, Any]:
     """The open chantiers that have used most of a ceiling, each with the measure that will stop it first."""
-    keys = {f"chantier:{key}": key for key in Chantier.objects.filter(OPEN).values_list("pk", flat=True)}
-    nearest = nlargest(
-        MOST_BUDGETS, spend.accounts().filter(name__in=keys), key=lambda each: spend.usage(each)["percent"]
-    )
-    chantiers = Chantier.objects.in_bulk([keys[account.name] for account in nearest])
-    budgets = [(chantiers[keys[account.name]], *_tightest(account)) for account in nearest]
+    budget = Concat(Value("chantier:"), Cast("pk", CharField()))
+    still_open = Chantier.objects.filter(OPEN).annotate(budget=budget)
+    configured = ceiling(Account(scope=Account.Scope.BUDGET))._asdict()
+    shares = {f"{measure}_share": _share(measure, limit) for measure, limit in configured.items()}
+    accounts = spend.accounts().filter(name__in=still_open.values("budget")).annotate(**shares)
+    nearest = list(accounts.order_by(Greatest(*shares).desc(), "pk")[:MOST_BUDGETS])
+    chantiers = {each.budget: each for each in still_open.filter(budget__in=[account.name for account in nearest])}
+    budgets = []
+    for account in nearest:
+        used = [getattr(account, name) for name in shares]
+        column = AGAINST_CEILINGS[used.index(max(used))]
+        budgets.append((chantiers.get(account.name), column.short_description, column(account)))
     return {"budgets": budgets, "url": admin_url(Account)}
 
 
-def _tightest(account: Account) -> tuple[str, SafeString]:
-    usage, columns = spend.usage(account), dict(zip(Amount._fields, AGAINST_CEILINGS, strict=True))
-    column = columns[max(columns, key=lambda measure: usage[measure] / (usage[f"max_{measure}"] or 1))]
-    return column.short_description, column(account)
+def _share(measure: str, configured: Any) -> Coalesce:
+    """How much of a ceiling is used. A ceiling of zero is all used."""
+    limit = Coalesce(Cast(f"max_{measure}", FloatField()), float(configured))
+    return Coalesce(Cast(measure, FloatField()) / NullIf(limit, 0.0), 1.0)

@@ -148,7 +148,7 @@ class ServiceAdmin(ModelAdmin):  # type: ignore[misc]
         context |= {"show_save_and_continue": False, "show_save_and_add_another": kwargs.get("add", False)}
         return super().render_change_form(request, context, *args, **kwargs)
 
-    def response_post_save_change(self, request: HttpRequest, obj: models.Model) -> HttpResponse:
+    def response_post_save_change(self, request: HttpRequest, obj: Any) -> HttpResponse:
         """Stay on the row's page, where the effects of the change show."""
         return HttpResponseRedirect(admin_url(obj))
 
