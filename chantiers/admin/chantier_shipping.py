@@ -3,26 +3,15 @@
 from typing import Any
 
 from django.http import HttpRequest
-from django.utils.translation import gettext
-from django.utils.translation import gettext_lazy as _
 
+from chantiers.admin import qa_actions
 from chantiers.models import Chantier, QaRun
 from chantiers.plan_format import is_plan
-from chantiers.qa import plan_runs, results, shipping
-from synedre.admin import action, panel
+from chantiers.qa import results, shipping
+from synedre.admin import panel
 
 MOST_QA_RUNS = 6
-
-
-@action(
-    _("Run the plan"),
-    model=Chantier,
-    icon="play_circle",
-    when=lambda chantier: is_plan(chantier.preprod_test_plan) and not chantier.is_finished,
-)
-def run_test_plan(chantier: Chantier) -> str:
-    plan_runs.start(chantier.pk)
-    return gettext("The plan is running.")
+_VERDICTS = (qa_actions.pass_run, qa_actions.fail_run)
 
 
 @panel("chantier-top", "chantiers/page/ship.html")
@@ -34,7 +23,7 @@ def ship_banner(_request: HttpRequest, chantier: Chantier) -> dict[str, Any] | N
 def qa_rounds(_request: HttpRequest, chantier: Chantier) -> dict[str, Any] | None:
     runs = QaRun.objects.filter(travail__chantier=chantier)
     latest = list(runs.select_related("travail").order_by("-pk")[:MOST_QA_RUNS])
-    return {"runs": latest, "more": runs.count() - len(latest)} if latest else None
+    return {"runs": latest, "more": runs.count() - len(latest), "actions": _VERDICTS} if latest else None
 
 
 @panel("chantier", "chantiers/page/plan.html", order=30)

@@ -55,12 +55,14 @@ def after_the_request(chantier: Chantier, members: list[Assignment], taches: int
     sections = _count_sections(chantier.mission_letter or "")
     lacks = gettext("No test plan") if not (chantier.preprod_test_plan or "").strip() else ""
     lacks = lacks or ("" if chantier.ship_command else gettext("No ship command"))
-    audit = gettext("Inactive: %(agents)s") % {"agents": ", ".join(sorted(inactive))}
+    audit = gettext("None is inactive") if agents else gettext("Nobody is recruited.")
+    if inactive:
+        audit = gettext("Inactive: %(agents)s") % {"agents": ", ".join(sorted(inactive))}
     return [
-        Step("1", not inactive if agents else None, audit if inactive else gettext("None is inactive")),
+        Step("1", not inactive if agents else None, audit),
         Step("2", sections == len(SECTIONS), gettext("%(count)s of 6 sections") % {"count": sections}),
         Step("3", len(agents) >= (2 if chantier.scope == "tenant" else 1), _agents(len(agents))),
-        Step("4", taches > 0, gettext("Created") if taches else gettext("No tache yet.")),
+        Step("4", taches > 0, gettext("Travail and taches") if taches else gettext("No tache yet.")),
         Step("5", not lacks, lacks or gettext("Plan and command")),
     ]
 

@@ -16,7 +16,7 @@ MOST_TACHES = 75  # Shared between the travaux that are shown.
 MOST_TACHES_EACH = 25
 MOST_BLOCKERS = 4  # Of one row.
 MOST_ARROWS = 60
-_ALL_UNFOLDED_UP_TO = 6
+_SMALL_CHANTIER = 6  # With more travaux, they start folded, and the finished ones only link to their taches.
 _MAIN_COLUMN_PIXELS = 700
 
 _ACTIONS = (
@@ -62,7 +62,8 @@ def context(request: HttpRequest, chantier: Chantier) -> dict[str, Any]:
     ids = [travail.pk for travail in travaux]
     total = chantier.travaux.count()
     counts, blockers = progress.of_travaux(ids), overview.travail_blockers(ids)
-    taches = _tache_rows(request, ids)
+    is_small = total <= _SMALL_CHANTIER
+    taches = _tache_rows(request, [travail.pk for travail in travaux if is_small or not travail.is_finished])
     removal = travail_actions.unblock_travail if travail_actions.unblock_travail.allows(request) else None
     with_a_bis = {travail.resolves_travail_id for travail in travaux if not travail.is_finished}
     rows = [
@@ -71,10 +72,10 @@ def context(request: HttpRequest, chantier: Chantier) -> dict[str, Any]:
             "done": counts[travail.pk].done,
             "total": counts[travail.pk].done + counts[travail.pk].still_open,
             "waits": waits(travail, blockers, removal),
-            "taches": taches[travail.pk],
+            "taches": taches.get(travail.pk),
             "actions": _ACTIONS if travail.pk in with_a_bis else (travail_actions.create_bis, *_ACTIONS),
-            "more": counts[travail.pk].by_status.total() - len(taches[travail.pk]),
-            "is_unfolded": not travail.is_finished and (total <= _ALL_UNFOLDED_UP_TO or travail.status == "paused"),
+            "more": counts[travail.pk].by_status.total() - len(taches.get(travail.pk, ())),
+            "is_unfolded": not travail.is_finished and (is_small or travail.status == Status.PAUSED),
         }
         for travail in travaux
     ]
