@@ -4,6 +4,7 @@ from django.test.utils import CaptureQueriesContext
 
 from chantiers.admin import chantier_work
 from chantiers.models import Assignment, Tache, TravailDependency
+from chantiers.qa import plan_runs
 from chantiers.queries.team import members
 from chantiers.services import bis, dependencies, locks
 from tests.support import ledger
@@ -228,3 +229,16 @@ def test_a_move_from_an_old_board_does_not_undo_an_agents_work(operator):
     ledger.finish(built.tache)
     assert "Someone changed this" in act(operator, "move_tache", built.tache, status="doing", shown="todo").text
     assert status_of(built.tache) == "done"
+
+
+def test_the_banner_says_what_is_missing_until_the_chantier_can_ship(operator, configure):
+    configure("{version: 1, qa: {commands: {smoke: {command: [echo, fine]}}}}")
+    built = build()
+    ledger.finish(built.tache)
+    assert "It has no preprod test plan. It has no ship command." in operator.get(address(built)).text
+    plan = "version: 2\nchecks: [{name: It answers, command: smoke}]"
+    ledger.update(built.chantier, {"preprod_test_plan": plan, "ship_command": "./ship shop"})
+    html = operator.get(address(built)).text
+    assert ("READY TO SHIP" in html, "chantiers.run_plan" in html) == (False, True)
+    plan_runs.run_here(built.chantier.pk)
+    assert "READY TO SHIP" in operator.get(address(built)).text

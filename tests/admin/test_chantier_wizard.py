@@ -107,3 +107,9 @@ def test_an_attachment_that_no_scanner_has_cleared_blocks_the_wizard(operator):
 @pytest.mark.parametrize(("key", "status"), [("nonsense", 422), ("999", 404)])
 def test_an_unknown_email_is_refused(operator, key, status):
     assert operator.get(WIZARD, {"email": key}).status_code == status
+
+
+def test_the_checklist_shows_the_scan_of_the_email(operator, clamd):
+    url = f"{WIZARD}?email={receive(files={'quote.pdf': PDF})}"
+    steps = operator.post(url, typed(roles={"reviewer": "validation"}), follow=True).context["steps"]
+    assert (steps[1].is_done, steps[1].detail) == (True, "Clean")

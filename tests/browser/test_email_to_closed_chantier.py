@@ -77,7 +77,7 @@ def test_an_email_becomes_a_closed_chantier(open_page, clamd, worker, configure,
     press(banner, "Copy")
     expect(banner).to_contain_text("Copied")
     assert page.evaluate("navigator.clipboard.readText()") == "./ship shop"
-    press(banner, "Close the chantier")
-    page.get_by_role("button", name="Close the chantier").click()
+    press(banner, "Close")
+    page.get_by_role("button", name="Close", exact=True).click()
     expect(page.get_by_text("Resolved", exact=True)).to_be_visible()
     assert (Chantier.objects.get().status, Email.objects.get().status) == ("done", "resolved")
