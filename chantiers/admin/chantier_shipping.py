@@ -3,15 +3,28 @@
 from typing import Any
 
 from django.http import HttpRequest
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
 
 from chantiers.admin import qa_actions
 from chantiers.models import Chantier, QaRun
 from chantiers.plan_format import is_plan
-from chantiers.qa import results, shipping
-from synedre.admin import panel
+from chantiers.qa import plan_runs, results, shipping
+from synedre.admin import action, panel
 
 MOST_QA_RUNS = 6
 _VERDICTS = (qa_actions.pass_run, qa_actions.fail_run)
+
+
+@action(
+    _("Run the plan"),
+    model=Chantier,
+    icon="play_circle",
+    when=lambda chantier: is_plan(chantier.preprod_test_plan) and not chantier.is_finished,
+)
+def run_test_plan(chantier: Chantier) -> str:
+    plan_runs.start(chantier.pk)
+    return gettext("The plan is running.")
 
 
 @panel("chantier-top", "chantiers/page/ship.html")

@@ -239,6 +239,6 @@ def test_the_banner_says_what_is_missing_until_the_chantier_can_ship(operator, c
     plan = "version: 2\nchecks: [{name: It answers, command: smoke}]"
     ledger.update(built.chantier, {"preprod_test_plan": plan, "ship_command": "./ship shop"})
     html = operator.get(address(built)).text
-    assert ("READY TO SHIP" in html, "chantiers.run_plan" in html) == (False, True)
+    assert ("READY TO SHIP" in html, "chantiers.run_test_plan" in html) == (False, True)
     plan_runs.run_here(built.chantier.pk)
     assert "READY TO SHIP" in operator.get(address(built)).text
