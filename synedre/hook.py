@@ -6,6 +6,7 @@ import re
 import sys
 from contextlib import suppress
 from typing import Any
+from urllib.parse import urlencode
 
 from synedre.client.connection import Connection
 
@@ -33,15 +34,11 @@ def main() -> int:
 
 
 def _start(event: Event) -> str:
-    from urllib.parse import urlencode
-
-    from synedre.actors import AGENT_VARIABLE, WORKER_VARIABLE
-
     connection = Connection.find()
     # Where the database is within reach, this session's `synedre` commands must be an agent's too, not an operator's.
-    _export(WORKER_VARIABLE, "1")
+    _export("SY_WORKER_CONTEXT", "1")
     briefing = connection.request("GET", f"/briefing?{urlencode(_session(event))}", timeout=_TIMEOUT)
-    _export(AGENT_VARIABLE, briefing["agent"])
+    _export("SYNEDRE_AGENT", briefing["agent"])
     return _as_text(briefing)
 
 

@@ -37,7 +37,7 @@ class AgentToken(HttpBearer):
     def _look_up(self, token: str) -> str | None:
         """This read stands in for Django's test of a kept connection, which spares each request a query."""
         if connection.connection is not None:
-            connection.health_check_done = True
+            connection.health_check_done = True  # type: ignore[attr-defined]
             try:
                 return self._codename_of(token)
             except db.CONNECTION_ERRORS:

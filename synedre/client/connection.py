@@ -1,14 +1,15 @@
 """The ledger's URL and an agent's token, and one request with them."""
 
-import http.client
 import json
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
-from urllib.parse import urlsplit
+from urllib.parse import SplitResult, urlsplit
 
 from synedre.api import PREFIX
+from synedre.client.transport import exchange
 from synedre.errors import Kind, Refusal, invalid
 
 DEFAULT_URL = "http://127.0.0.1:8000"
@@ -41,37 +42,31 @@ class Connection(NamedTuple):
         raise Refusal("NOT_CONNECTED", message, kind=Kind.UNAUTHENTICATED)
 
     def request(self, method: str, path: str, body: Mapping[str, Any] | None = None, *, timeout: float = 30) -> Any:
-        """The answer's JSON, or the server's `Refusal`. No redirect is followed, since it would carry the token."""
+        """The answer's JSON, or the server's `Refusal`."""
         if not (self.token.isascii() and self.token.isprintable()):
             raise invalid("token", "Expected the one line that `synedre agent token CODENAME` gives.")
         headers = {"Authorization": f"Bearer {self.token}", "Content-Type": "application/json"}
-        server, root = self._open(timeout)
+        content = b"" if body is None else json.dumps(body).encode()
         try:
-            server.request(method, root + path, None if body is None else json.dumps(body).encode(), headers)
-            response = server.getresponse()
-            content = response.read()
-        except (OSError, UnicodeError, http.client.HTTPException) as error:
+            status, content = exchange(self._locate(path), method, headers, content, timeout)
+        except (OSError, ValueError) as error:
             raise self._away(f"is not answering ({error})") from None
-        finally:
-            server.close()
         try:
             answer = json.loads(content)
-            if response.status < http.client.MULTIPLE_CHOICES:
+            if status < 300:
                 return answer
-            kind = next((kind for kind in reversed(Kind) if kind.http_status == response.status), Kind.UNAVAILABLE)
+            kind = next((kind for kind in reversed(Kind) if kind.http_status == status), Kind.UNAVAILABLE)
             raise Refusal(**answer["error"], kind=kind)
         except (ValueError, LookupError, TypeError):
-            raise self._away(f"did not answer as Synedre does (HTTP {response.status})") from None
+            raise self._away(f"did not answer as Synedre does (HTTP {status})") from None
 
-    def _open(self, timeout: float) -> tuple[http.client.HTTPConnection, str]:
-        try:
-            parts = urlsplit(self.url.strip())
-            kind = {"http": http.client.HTTPConnection, "https": http.client.HTTPSConnection}[parts.scheme]
-            server = kind(parts.netloc or ":missing", timeout=timeout)
-        except (KeyError, ValueError, http.client.InvalidURL):
-            raise invalid("url", f"Expected a URL such as {DEFAULT_URL}.") from None
+    def _locate(self, path: str) -> SplitResult:
         root = PREFIX.rstrip("/")
-        return server, parts.path.rstrip("/").removesuffix(root) + root
+        with suppress(ValueError):
+            url = urlsplit(self.url.strip().rstrip("/").removesuffix(root) + root + path)
+            if url.scheme in ("http", "https") and url.hostname and url.port != 0 and url.username is None:
+                return url
+        raise invalid("url", f"Expected a URL such as {DEFAULT_URL}.")
 
     def _away(self, problem: str) -> Refusal:
         return Refusal("SERVER_UNAVAILABLE", f"The server at {self.url} {problem}.", kind=Kind.UNAVAILABLE)

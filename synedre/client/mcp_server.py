@@ -107,5 +107,5 @@ async def serve(session: str) -> None:
         on_list_tools=agent.list_tools,
         on_call_tool=agent.call_tool,
     )
-    async with stdio_server() as streams:
-        await server.run(*streams, server.create_initialization_options())
+    async with stdio_server() as (incoming, outgoing):
+        await server.run(incoming, outgoing, server.create_initialization_options())

@@ -72,8 +72,8 @@ class Tool(NamedTuple):
         required = [*properties, *sorted(set.intersection(*(needed for _, needed in schemas)))]
         for found, _ in schemas:
             for name, schema in found.items():
-                if "enum" in schema and "enum" in properties.setdefault(name, schema):
-                    schema["enum"] = list(dict.fromkeys(properties[name]["enum"] + schema["enum"]))
+                if "enum" in schema:
+                    schema["enum"] = list(dict.fromkeys(properties.get(name, {}).get("enum", []) + schema["enum"]))
                 properties[name] = schema
         return {"type": "object", "properties": properties, "required": required}
 

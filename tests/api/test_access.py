@@ -7,7 +7,7 @@ from tests.support.api import Api, openapi, operations
 from tests.support.ledger import build, finish, force, skeleton, statuses, tache_payload
 
 
-def test_no_route_answers_without_a_good_token(self, api):
+def test_no_route_answers_without_a_good_token(api):
     revoked, inactive = api.as_agent("developer"), api.as_agent("reviewer")
     agents.revoke_token(ApiToken.objects.filter(agent__codename="developer").latest("pk").pk)
     agents.set_active("reviewer", active=False)
@@ -18,7 +18,7 @@ def test_no_route_answers_without_a_good_token(self, api):
             assert (answer.status, answer.headers["WWW-Authenticate"]) == (401, "Bearer"), route
 
 
-def test_the_docs_need_no_token_and_no_other_site(self, api):
+def test_the_docs_need_no_token_and_no_other_site(api):
     with urllib.request.urlopen(f"{api.url}/api/v1/docs") as response:
         links = re.findall(r'(?:src|href)="([^"]+)"', response.read().decode())
     assert links
@@ -28,14 +28,14 @@ def test_the_docs_need_no_token_and_no_other_site(self, api):
             assert response.status == 200
 
 
-def test_schemas_come_from_the_columns(self):
+def test_schemas_come_from_the_columns():
     new = openapi()["components"]["schemas"]["NewTache"]
     assert new["properties"]["title"] == {"type": "string", "maxLength": 255}
     assert new["properties"]["priority"]["enum"] == ["P0", "P1", "P2", "P3"]
     assert new["required"] == ["id_travail", "title"]
 
 
-def test_an_agent_can_do_no_act_of_an_operator(self, api):
+def test_an_agent_can_do_no_act_of_an_operator(api):
     built = build("shop", qa=True, taches=2)
     force(built.chantier, ship_command="make ship")
     force(built.travail, exit_criteria="It works")
@@ -69,12 +69,12 @@ def test_an_agent_can_do_no_act_of_an_operator(self, api):
     assert api.patch(tache, {"status": "cancelled"}).code == "CLAIMED"
 
 
-def test_an_agent_does_not_approve_a_plan(self, api):
+def test_an_agent_does_not_approve_a_plan(api):
     finish(build("shop", start=False, phase="discovery").tache)
     assert api.post("/chantiers/shop/start").status == 403
 
 
-def test_a_request_pays_for_one_query_and_no_admin_middleware(self, api, client, django_assert_num_queries):
+def test_a_request_pays_for_one_query_and_no_admin_middleware(api, client, django_assert_num_queries):
     built = build()
     tache, held = api.claim()
     with django_assert_num_queries(2):  # The token, then the lease.
@@ -85,7 +85,7 @@ def test_a_request_pays_for_one_query_and_no_admin_middleware(self, api, client,
     assert not {"Vary", "Content-Language", "X-Frame-Options"} & set(response.headers)
 
 
-def test_refusals_stay_english_after_a_french_page(self, api, client):
+def test_refusals_stay_english_after_a_french_page(api, client):
     client.get("/admin/login/", headers={"Accept-Language": "fr"})
     body, credentials = skeleton(title="x" * 300), {"Authorization": f"Bearer {api.token}"}
     response = client.post("/api/v1/chantiers", body, "application/json", headers=credentials)

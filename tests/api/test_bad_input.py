@@ -23,27 +23,27 @@ from tests.support.ledger import build, skeleton
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
-def test_a_bad_body_is_refused_with_its_cause(self, api, body, status, cause):
+def test_a_bad_body_is_refused_with_its_cause(api, body, status, cause):
     answer = api.post("/claims", body)
     assert answer.status == status
     assert cause in answer.json["error"]["message"]
 
 
-def test_an_oversized_body_is_refused_before_it_is_sent(self, api):
+def test_an_oversized_body_is_refused_before_it_is_sent(api):
     assert api.send("POST", "/chantiers", b"", {"Content-Length": str(MAX_BYTES + 1)}).status == 413
 
 
-def test_a_body_may_have_a_bom_and_reach_the_limit(self, api):
+def test_a_body_may_have_a_bom_and_reach_the_limit(api):
     assert api.post("/claims", b'\xef\xbb\xbf{"session":\r\n"a"}'.ljust(MAX_BYTES)).status == 200
 
 
-def test_every_problem_of_a_skeleton_is_reported_together(self, api):
+def test_every_problem_of_a_skeleton_is_reported_together(api):
     answer = api.post("/chantiers", skeleton("Bad Name", title=3, first_taches=[{"title": "a"}]))
     fields = {problem["field"] for problem in answer.json["error"]["details"]["problems"]}
     assert fields == {"codename", "title", "first_taches[0].assignee_codename"}
 
 
-def test_no_odd_value_in_any_field_is_a_server_error(self, api):
+def test_no_odd_value_in_any_field_is_a_server_error(api):
     built = build("shop")
     _, held = api.claim()
     good = {"chantier": "shop", "id_tache": built.tache.pk, "id_travail": built.travail.pk}
@@ -60,7 +60,7 @@ def test_no_odd_value_in_any_field_is_a_server_error(self, api):
                 assert api.send(method, path, body | {name: odd}).status < 500
 
 
-def test_unknown_routes_and_hosts_get_json_too(self, api):
+def test_unknown_routes_and_hosts_get_json_too(api):
     assert [api.get(path).code for path in ("/", "/nothing", "/taches/0")] == ["NOT_FOUND"] * 3
     assert api.send("GET", "/taches", headers={"Host": "elsewhere.test"}).code == "HOST_NOT_ALLOWED"
 

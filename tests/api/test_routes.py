@@ -6,7 +6,7 @@ from tests.support.claims import expire_leases
 from tests.support.ledger import build, finish, skeleton, status_of, tache_payload
 
 
-def test_an_agent_goes_from_a_skeleton_to_a_chantier_in_test(self, api):
+def test_an_agent_goes_from_a_skeleton_to_a_chantier_in_test(api):
     created = api.post("/chantiers", skeleton("shop", start=True))
     assert created.status == 201
     assert [item["id_tache"] for item in api.get("/taches/ready")["items"]] == created["id_taches"]
@@ -26,7 +26,7 @@ def test_an_agent_goes_from_a_skeleton_to_a_chantier_in_test(self, api):
     assert api.post("/claims", {"session": "one"})["reason"] == "No tache is waiting to be done."
 
 
-def test_a_takeover_ends_in_a_receipt_that_verifies(self, api):
+def test_a_takeover_ends_in_a_receipt_that_verifies(api):
     build()
     tache, old = api.claim()
     expire_leases()
@@ -39,7 +39,7 @@ def test_a_takeover_ends_in_a_receipt_that_verifies(self, api):
         assert verify(json.dumps(receipt).encode(), "receipt").format == form
 
 
-def test_a_claim_is_released_or_paused(self, api):
+def test_a_claim_is_released_or_paused(api):
     build()
     tache, held = api.claim()
     assert api.post(f"{tache}/release", held | {"note": "Not mine"})["status"] == "todo"
@@ -47,7 +47,7 @@ def test_a_claim_is_released_or_paused(self, api):
     assert api.post(f"{tache}/pause", held | {"question": "Which?"})["status"] == "paused"
 
 
-def test_spend_is_reserved_then_settled(self, api, configure):
+def test_spend_is_reserved_then_settled(api, configure):
     configure("providers: [{name: cli, model: small, paid: false}]")
     build()
     tache, held = api.claim()
@@ -56,7 +56,7 @@ def test_spend_is_reserved_then_settled(self, api, configure):
     assert api.post(f"{tache}/spend", held | {"provider": "cli", "dollars": 900, "tokens": 1}).status == 409
 
 
-def test_work_is_added_linked_and_resolved(self, api):
+def test_work_is_added_linked_and_resolved(api):
     built = build("shop", start=False)
     assert api.post("/chantiers/shop/start")["status"] == "dev"
     assert api.patch("/chantiers/shop", {"current_focus": "Cart"})["current_focus"] == "Cart"
@@ -77,7 +77,7 @@ def test_work_is_added_linked_and_resolved(self, api):
     assert "reviewer" in [agent["codename"] for agent in api.get("/agents")["items"]]
 
 
-def test_only_a_validation_member_gives_a_verdict(self, api):
+def test_only_a_validation_member_gives_a_verdict(api):
     built, reviewer = build(qa=True), api.as_agent("reviewer")
     finish(built.tache)
     db.execute("UPDATE chantiers_qarun SET status = 'waiting', checks_cleared = true")
@@ -91,7 +91,7 @@ def test_only_a_validation_member_gives_a_verdict(self, api):
     assert status_of(built.travail) == "done"
 
 
-def test_context_takes_the_lock_of_one_session(self, api):
+def test_context_takes_the_lock_of_one_session(api):
     build("shop")
     one, two = {"session": "one"}, {"session": "two"}
     assert api.post("/chantiers/shop/context", one)["lock"]["owner_kind"] == "worker"
@@ -103,7 +103,7 @@ def test_context_takes_the_lock_of_one_session(self, api):
     assert [api.post("/chantiers/shop/unlock", body)["released"] for body in (one, two)] == [False, True]
 
 
-def test_lists_are_short_and_paged(self, api):
+def test_lists_are_short_and_paged(api):
     built = build(taches=60, tache={"description": "x" * 10_000})
     first = api.get("/taches")
     rest = api.get(f"/taches?cursor={first['next']}")
@@ -112,7 +112,7 @@ def test_lists_are_short_and_paged(self, api):
     assert len(str(first.json)) < 20_000
 
 
-def test_warnings_come_in_the_answer(self, api):
+def test_warnings_come_in_the_answer(api):
     created = api.post("/chantiers", skeleton(first_taches=[tache_payload(estimated_tokens=None)]))
     assert "No estimated_tokens" in created["warnings"][0]
     added = api.post("/taches", tache_payload(id_travail=created["id_travail"], skills=["cobol"]))
