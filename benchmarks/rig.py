@@ -4,11 +4,13 @@ import compileall
 import os
 import shutil
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+import psutil
 import psycopg
 
 from synedre.environment import isolate
@@ -39,7 +41,9 @@ class Rig:
         port = free_port()
         with ExitStack() as stack:
             programs = (web_program(port), *job_programs(self.home, beat=True))
-            yield port, [stack.enter_context(Process(self.home, program)) for program in programs]
+            processes = [stack.enter_context(Process(self.home, program)) for program in programs]
+            _wait_until_idle(processes)
+            yield port, processes
 
 
 @contextmanager
@@ -79,3 +83,12 @@ def ledger() -> Iterator[Rig]:
             yield rig
         finally:
             connections.close_all()
+
+
+def _wait_until_idle(processes: list[Process]) -> None:
+    """Workers go on starting after the web server answers, and would slow whatever is timed first."""
+    leaders = [psutil.Process(process.pid) for process in processes]
+    used, before = 0.0, -1.0
+    while used - before > 0.05:
+        time.sleep(0.5)
+        before, used = used, sum(one.cpu_times().user for leader in leaders for one in (leader, *leader.children()))

@@ -59,11 +59,12 @@ SHAPES = {
     ),
 }
 
+_WORK_TABLES = """
+    SELECT string_agg(tablename, ', ') FROM pg_tables
+    WHERE schemaname IN ('synedre', 'vaisseau_mere_ac') AND tablename !~ '^(django_|auth_|sy_agents$)'
+      AND tablename <> 'continuity_busrecord'
+"""
 _FILL = (
-    """
-        TRUNCATE ps_ac_chantier, ps_ac_chantier_travail, sy_chantier_tache, chantiers_claim, chantiers_journalentry,
-                 chantiers_note, chantiers_modelchoice, chantiers_qarun, synedre_job RESTART IDENTITY CASCADE
-    """,
     """
         INSERT INTO ps_ac_chantier (codename, title, status, mission_letter, preprod_test_plan, ship_command)
         SELECT 'chantier-' || n, 'Chantier ' || n, 'dev', repeat('Ship what was promised. ', 40), 'Look.', './ship'
@@ -106,6 +107,7 @@ def fill(name: str, size: int) -> None:
     }
     with db.atomic():
         db.execute("SET LOCAL session_replication_role = replica")  # No trigger objects, nor checks each key.
+        db.execute(f"TRUNCATE {db.value(_WORK_TABLES)} RESTART IDENTITY")
         for sql in (*_FILL, *shape.then):
             db.execute(sql.format(**numbers))
     db.execute("VACUUM ANALYZE")
