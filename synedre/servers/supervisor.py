@@ -44,7 +44,8 @@ stopsignal = {stop_signal}
 stopwaitsecs = 15
 killasgroup = true
 redirect_stderr = true
-stdout_logfile = %(here)s/../logs/{name}.log
+# Supervisor expands this value twice, which a percent sign in the home would not survive.
+stdout_logfile = %%(here)s/../logs/{name}.log
 stdout_logfile_maxbytes = 10MB
 stdout_logfile_backups = 3
 """
