@@ -50,7 +50,7 @@ class Wizard:
 
     def create(self) -> int | None:
         """The new chantier's id. Without one, every problem is now beside its field."""
-        is_valid = all([form.is_valid() for form in (self.form, self.taches, *self.recruits)])  # noqa: C419
+        is_valid = all([self.form.is_valid(), self.taches.is_valid(), *(form.is_valid() for form in self.recruits)])
         values = self.form.cleaned_data
         payload = self._payload(values)
         details = {name: values.get(name) or None for name in ("preprod_test_plan", "ship_command")}
