@@ -8,10 +8,10 @@ from django.utils.translation import gettext as _
 from chantiers.admin import chantier_actions as actions
 from chantiers.admin import chantier_origins, chantier_steps, chantier_work, journal
 from chantiers.admin import locks as lock_actions
+from chantiers.explode import queries as explosions
 from chantiers.models import Chantier, JournalEntry
 from chantiers.queries import locks, team
 from chantiers.queries.progress import Progress
-from chantiers.services.lifecycle import awaits_plan_review
 from chantiers.vocabulary import TacheStatus
 from continuity import spend
 from continuity.admin.spend import AGAINST_CEILINGS
@@ -40,7 +40,8 @@ def context(request: HttpRequest, chantier: Chantier, counts: Progress) -> dict[
     return {
         "steps": [*chantier_origins.first_steps(chantier), *later_steps],
         "members": [(member, actions.unassign.url(member)) for member in members],
-        "awaits_review": awaits_plan_review(chantier),
+        "needs_a_plan": explosions.needing_a_plan().filter(pk=chantier.pk).exists(),
+        "awaits_review": explosions.plans_to_approve().filter(pk=chantier.pk).exists(),
         **chantier_work.context(request, chantier),
     }
 

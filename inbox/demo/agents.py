@@ -48,7 +48,7 @@ class _Agent:
 
     def die(self) -> None:
         self._post("notes", text="Scripted: half done. Duplicates are still to be removed.")
-        self._report("dies, and its lease is left to run out on")
+        self._report("DIES, still holding")
 
     def _post(self, route: str, **body: str) -> None:
         path = f"/taches/{self.held['tache']['id_tache']}/{route}"

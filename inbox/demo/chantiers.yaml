@@ -145,7 +145,7 @@ newsletter-consent:
     constraints: Nobody who has unsubscribed is written to.
     doctrine: Store no more than is needed.
   travaux:
-    discovery:
+    study:
       title: Study the request
       current_phase: discovery
       taches:

@@ -39,7 +39,7 @@ def populate() -> list[str]:
         )
         lifecycle.close("vat-rounding", reason="Shipped.")
         _finish_in_the_past(open_chantier("faster-search", scripts["faster-search"]), (5, 4, 4, 4, 2, 2, 1, 1))
-        _finish(open_chantier("newsletter-consent", scripts["newsletter-consent"])["discovery"])
+        _finish(open_chantier("newsletter-consent", scripts["newsletter-consent"])["study"])
         _play_gift_cards(open_chantier("gift-cards", scripts["gift-cards"]))
         receive("Delivery to pick-up points", "Hello,\n\nCustomers keep asking for pick-up points. Can you add them?")
     return list(scripts)

@@ -242,3 +242,13 @@ def test_the_banner_says_what_is_missing_until_the_chantier_can_ship(operator, c
     assert ("READY TO SHIP" in html, "chantiers.run_test_plan" in html) == (False, True)
     plan_runs.run_here(built.chantier.pk)
     assert "READY TO SHIP" in operator.get(address(built)).text
+
+
+def test_after_a_discovery_the_page_asks_for_a_plan_and_then_for_its_approval(operator):
+    built = build(start=False, phase="discovery")
+    ledger.update(built.chantier, {"auto_explode": False})
+    ledger.finish(built.tache)
+    assert "Draft a plan" in operator.get(address(built)).text
+    ledger.add_travail(built.chantier)
+    html = operator.get(address(built)).text
+    assert ("Draft a plan" in html, "approve the plan" in html) == (False, True)
