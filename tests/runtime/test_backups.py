@@ -12,11 +12,11 @@ from synedre.servers.process import Process
 
 
 def add_chantier(codename):
-    db.execute("INSERT INTO sy_chantier (codename, title) VALUES (%s, 'Été 🌞')", [codename])
+    db.execute("INSERT INTO vaisseau_mere_ac.sy_chantier (codename, title) VALUES (%s, 'Été 🌞')", [codename])
 
 
 def codenames():
-    return [codename for (codename,) in db.rows("SELECT codename FROM sy_chantier ORDER BY 1")]
+    return [codename for (codename,) in db.rows("SELECT codename FROM vaisseau_mere_ac.sy_chantier ORDER BY 1")]
 
 
 @pytest.fixture
@@ -39,7 +39,7 @@ def test_restore_replaces_data_only_when_told(cli, archive):
 
 
 def test_a_ledger_that_was_only_started_counts_as_empty(cli, archive):
-    db.execute("DELETE FROM sy_chantier")
+    db.execute("DELETE FROM vaisseau_mere_ac.sy_chantier")
     User.objects.create_superuser("admin")
     assert cli("restore", archive).code == 0
     assert codenames() == ["saved"]
@@ -63,7 +63,7 @@ def test_a_damaged_archive_changes_nothing(cli, archive, kept):
 
 def test_a_restore_that_fails_midway_changes_nothing(cli, archive):
     add_chantier("later")
-    db.execute("CREATE VIEW public.report AS SELECT codename FROM sy_chantier")
+    db.execute("CREATE VIEW public.report AS SELECT codename FROM vaisseau_mere_ac.sy_chantier")
     try:
         result = cli("restore", archive, "--force")
     finally:
