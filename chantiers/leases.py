@@ -4,7 +4,9 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from chantiers import tokens
-from chantiers.models import Claim
+from chantiers.models import Claim, Intent, Tache
+from chantiers.queries.lookups import by_id
+from chantiers.vocabulary import TacheStatus
 from continuity import services as continuity
 from synedre import db
 from synedre.actors import Actor
@@ -88,6 +90,14 @@ def revoke(id_tache: int, reason: str) -> None:
     """End the claim on a tache that someone else has moved, if it has one."""
     if lease := _update(_ended(Claim.State.REVOKED), "id_tache = %(tache)s AND ended_at IS NULL", tache=id_tache):
         cancel_handover(lease, reason)
+
+
+def move_tache(lease: Lease, status: TacheStatus, verb: str, **values: Any) -> Tache:
+    """Move a tache on its holder's word. The caller has the chantier's lock, for which others may be waiting."""
+    tache = by_id(Tache, lease.id_tache, lock=True)
+    vars(tache).update(values, status=status.value)
+    tache.save(cause=f"{verb} by session {lease.session}", intent=Intent.BY_CLAIM, locked=lease.id_chantier)
+    return tache
 
 
 def cancel_handover(lease: Lease, reason: str) -> None:

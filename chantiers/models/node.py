@@ -88,10 +88,11 @@ class Node(Stamped):
         super().refresh_from_db(using, fields, **kwargs)
         self.mark_saved(None if fields is None else self._attribute_names(fields))
 
-    def save(self, *, cause: str = "", intent: Intent = Intent.NONE, **options: Any) -> None:
+    def save(self, *, cause: str = "", intent: Intent = Intent.NONE, locked: int | None = None, **options: Any) -> None:
         """Write the columns that were changed, and no other, under the chantier's lock.
 
         The guards, the journal and the cascades run in the same transaction. `cause` goes to the journal.
+        A caller that has locked the chantier, and then read and locked this row, may give its id as `locked`.
         """
         changed, only = self._changed_fields(), options.pop("update_fields", None)
         fields = changed if only is None else changed & self._attribute_names(only)
@@ -99,8 +100,8 @@ class Node(Stamped):
             return
         self._clean(fields)
         with db.atomic():
-            id_chantier = self.lock_for_write(fields)
-            stored = self._stored_status()
+            id_chantier = locked or self.lock_for_write(fields)
+            stored = self._as_loaded["status"] if locked else self._stored_status()
             if stored is not None and "status" not in changed:
                 self.status = stored
                 self.mark_saved(["status"])

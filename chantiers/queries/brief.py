@@ -14,14 +14,10 @@ _TACHE_COLUMNS = (
     *("estimated_tokens", "recommended_model"),
 )
 
-_SURROUNDINGS = """
+_SURROUNDINGS = f"""
     SELECT id_chantier, chantier.codename AS chantier, mission_letter,
            travail.title AS travail, agent_prompt, zone_perimeter, exit_criteria, decisions_json,
-           ARRAY(SELECT skill_name FROM sy_tache_skill WHERE id_tache = %(tache)s ORDER BY position) AS skills,
-           ARRAY(SELECT slug FROM sy_tache_tool link JOIN sy_chantier_tool USING (id_tool)
-                 WHERE id_tache = %(tache)s ORDER BY link.position) AS tools,
-           EXISTS (SELECT FROM sy_tache_iteration WHERE id_tache = %(tache)s)
-               OR EXISTS (SELECT FROM chantiers_note WHERE id_tache = %(tache)s) AS has_history
+           {details.ATTACHED}
     FROM ps_ac_chantier_travail travail JOIN ps_ac_chantier chantier USING (id_chantier)
     WHERE id_travail = %(travail)s
 """
@@ -31,7 +27,7 @@ def of(tache: Tache) -> Record:
     """The `tache` and `brief` of a claim's answer."""
     (brief,) = db.records(_SURROUNDINGS, {"tache": tache.pk, "travail": tache.travail_id})
     decisions = logbook.entries(logbook.DECISIONS, brief.pop("decisions_json"))[-RECENT_DECISIONS:]
-    history = details.history(tache.pk) if brief.pop("has_history") else {"iterations": [], "notes": []}
+    history = details.history(tache.pk, exists=brief.pop("has_history"))
     lists = {
         name: [_shortened(entry) for entry in found] for name, found in {"decisions": decisions, **history}.items()
     }

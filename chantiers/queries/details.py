@@ -1,13 +1,28 @@
 """One chantier, travail or tache in full: its columns, then what hangs on it. Long lists give their total."""
 
 from chantiers import graph, logbook
-from chantiers.models import Chantier, Iteration, Note, Tache, TacheDependency, TacheSkill, TacheTool, Travail
+from chantiers.models import Chantier, Iteration, Note, Tache, Travail
 from chantiers.queries import claims, progress, team
 from chantiers.queries.lists import TACHE_COLUMNS, TRAVAIL_COLUMNS
+from synedre import db
 from synedre.listing import Record, record
 
 MOST_CHILDREN = 100
 MOST_RECENT = 20
+
+# Columns for any query with the parameter `tache`. Most taches have no history, which then needs no query of its own.
+ATTACHED = """
+    ARRAY(SELECT skill_name FROM sy_tache_skill WHERE id_tache = %(tache)s ORDER BY position) AS skills,
+    ARRAY(SELECT slug FROM sy_tache_tool link JOIN sy_chantier_tool USING (id_tool)
+          WHERE id_tache = %(tache)s ORDER BY link.position) AS tools,
+    EXISTS (SELECT FROM sy_tache_iteration WHERE id_tache = %(tache)s)
+        OR EXISTS (SELECT FROM chantiers_note WHERE id_tache = %(tache)s) AS has_history
+"""
+_OF_TACHE = f"""
+    SELECT ARRAY(SELECT id_tache_blocker FROM sy_tache_dep WHERE id_tache_blocked = %(tache)s ORDER BY 1) AS depends_on,
+           EXISTS (SELECT FROM chantiers_claim WHERE id_tache = %(tache)s AND ended_at IS NULL) AS is_claimed,
+           {ATTACHED}
+"""
 
 
 def chantier(chantier: Chantier) -> Record:
@@ -38,21 +53,16 @@ def travail(travail: Travail) -> Record:
 
 
 def tache(tache: Tache) -> Record:
-    blockers = TacheDependency.objects.filter(blocked=tache).order_by("blocker_id")
-    return {
-        **record(tache),
-        "depends_on": list(blockers.values_list("blocker_id", flat=True)),
-        "skills": list(
-            TacheSkill.objects.filter(tache=tache).order_by("position").values_list("skill_name", flat=True)
-        ),
-        "tools": list(TacheTool.objects.filter(tache=tache).order_by("position").values_list("tool__slug", flat=True)),
-        "holder": claims.holder(tache.pk),
-        **history(tache.pk),
-    }
+    (attached,) = db.records(_OF_TACHE, {"tache": tache.pk})
+    holder = claims.holder(tache.pk) if attached.pop("is_claimed") else None
+    past = history(tache.pk, exists=attached.pop("has_history"))
+    return {**record(tache), **attached, "holder": holder, **past}
 
 
-def history(id_tache: int) -> Record:
+def history(id_tache: int, *, exists: bool = True) -> Record:
     """The latest iterations and notes of a tache, oldest first."""
+    if not exists:
+        return {"iterations": [], "notes": []}
     iterations = Iteration.objects.filter(tache_id=id_tache).order_by("-iteration_n")[:MOST_RECENT]
     notes = Note.objects.filter(tache_id=id_tache).order_by("-pk")[:MOST_RECENT]
     return {

@@ -1,15 +1,15 @@
 """From what a user typed to a row, or a refusal. The `locked_` ones need a transaction."""
 
 import re
-from functools import cache
 from typing import TypeVar
 
 from django.db import models
 
 from chantiers import locking
 from chantiers.models import Agent, Chantier, Tache, Travail
+from synedre import db
 from synedre.errors import Refusal, not_found
-from synedre.validation import MAX_ID, columns, is_storable
+from synedre.validation import MAX_ID, is_storable
 
 M = TypeVar("M", bound=models.Model)
 
@@ -68,19 +68,12 @@ def locked_tache(id_tache: int) -> Tache:
     return get_tache(id_tache)
 
 
-def by_id(model: type[M], key: int) -> M:
-    found = list(model._default_manager.raw(_select_by_key(model), [key])) if 0 <= key <= MAX_ID else []
-    if not found:
+def by_id(model: type[M], key: int, *, lock: bool = False) -> M:
+    found = db.fetch(model, key, lock=lock) if 0 <= key <= MAX_ID else None
+    if found is None:
         raise not_found(f"There is no {model._meta.model_name} {key}.")
-    return found[0]
+    return found
 
 
 def no_such_agent(codename: str | None) -> str:
     return f"There is no agent {str(codename)[:80]!r}. See `synedre agent list`."
-
-
-@cache
-def _select_by_key(model: type[models.Model]) -> str:
-    """Written once: the ORM takes longer to compile this query than PostgreSQL takes to run it."""
-    names = ", ".join(f'"{name}"' for name in columns(model))
-    return f"SELECT {names} FROM {model._meta.db_table} WHERE {model._meta.pk.column} = %s"

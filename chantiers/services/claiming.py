@@ -2,7 +2,7 @@
 
 from chantiers import journal, leases, locking, tokens
 from chantiers.leases import Lease
-from chantiers.models import ClaimsStop, Event, Intent, Tache
+from chantiers.models import ClaimsStop, Event, Tache
 from chantiers.queries import brief, claims, locks, ready
 from chantiers.queries.lookups import get_chantier, get_tache, get_travail
 from chantiers.queries.ready import Asker, Candidate
@@ -96,13 +96,13 @@ def _take_next(asker: Asker, token: str, ttl: int) -> tuple[Lease, Tache] | None
 
 
 def _take(candidate: Candidate, token: str, ttl: int) -> tuple[Lease, Tache]:
-    tache, holder = get_tache(candidate.id_tache), current_actor()
     if candidate.has_claim:
-        leases.revoke(tache.pk, f"Obsolete: {tache.label} was put back in the queue.")
-    tache.move(TacheStatus.DOING, cause=f"claimed by session {holder.session}", intent=Intent.BY_CLAIM)
+        leases.revoke(candidate.id_tache, f"Obsolete: tache {candidate.id_tache} was put back in the queue.")
+    lease = leases.begin(candidate.id_tache, candidate.id_chantier, current_actor(), token, ttl)
+    tache = leases.move_tache(lease, TacheStatus.DOING, "claimed")
     if candidate.travail_status == Status.PLANNING:
         get_travail(tache.travail_id).move(Status.DEV, cause=f"cascade from {tache.label}")
-    return leases.begin(tache.pk, candidate.id_chantier, holder, token, ttl), tache
+    return lease, tache
 
 
 def _answer(token: str, lease: Lease, tache: Tache) -> Record:

@@ -6,7 +6,7 @@ from typing import Any, NoReturn
 
 from chantiers import leases, locking, tokens
 from chantiers.leases import Lease
-from chantiers.models import Claim, Intent, Note, Tache
+from chantiers.models import Claim, Note, Tache
 from chantiers.queries.lookups import get_tache
 from chantiers.services import records, takeover
 from chantiers.vocabulary import TacheStatus
@@ -126,9 +126,7 @@ def end_session_leases() -> Record:
 
 def complete(lease: Lease, evidence: str, figures: Mapping[str, Any]) -> None:
     """The rest of a finish, once its claim has ended."""
-    tache = get_tache(lease.id_tache)
-    vars(tache).update(figures)
-    tache.move(TacheStatus.DONE, cause=f"finished by session {lease.session}", intent=Intent.BY_CLAIM)
+    tache = leases.move_tache(lease, TacheStatus.DONE, "finished", **figures)
     if lease.id_handover:
         takeover.conclude(lease, lease.id_handover, evidence, tache.actual_tokens)
 
@@ -163,7 +161,7 @@ def _give_up(id_tache: int, token: str, state: Claim.State, status: TacheStatus,
     lease = leases.end(id_tache, token, state) or _refuse(id_tache, token)
     if text:
         Note.objects.create(tache_id=id_tache, kind=kind, author=lease.agent, text=text)
-    get_tache(id_tache).move(status, cause=f"{state} by session {lease.session}", intent=Intent.BY_CLAIM)
+    leases.move_tache(lease, status, state)
     leases.cancel_handover(lease, f"The successor {state} tache {id_tache}.")
     return {"id_tache": id_tache, "status": status.value}
 
