@@ -6,17 +6,20 @@ import psycopg
 import pytest
 from django.contrib.auth.models import User
 
+from chantiers.models import Chantier
 from synedre import db
 from synedre.servers.postgres import is_answering, postgres_program
 from synedre.servers.process import Process
 
+TABLE = Chantier._meta.db_table
+
 
 def add_chantier(codename):
-    db.execute("INSERT INTO vaisseau_mere_ac.sy_chantier (codename, title) VALUES (%s, 'Été 🌞')", [codename])
+    Chantier.objects.create(codename=codename, title="Été 🌞")
 
 
 def codenames():
-    return [codename for (codename,) in db.rows("SELECT codename FROM vaisseau_mere_ac.sy_chantier ORDER BY 1")]
+    return [codename for (codename,) in db.rows(f"SELECT codename FROM {TABLE} ORDER BY 1")]
 
 
 @pytest.fixture
@@ -38,11 +41,13 @@ def test_restore_replaces_data_only_when_told(cli, archive):
     assert codenames() == ["next", "saved"]
 
 
-def test_a_ledger_that_was_only_started_counts_as_empty(cli, archive):
-    db.execute("DELETE FROM vaisseau_mere_ac.sy_chantier")
-    User.objects.create_superuser("admin")
+def test_a_ledger_that_was_only_started_counts_as_empty(cli, tmp_path):
+    archive = tmp_path / "ledger.dump"
+    User.objects.create_superuser("saved")
+    assert cli("backup", archive).code == 0
+    User.objects.update(username="admin")
     assert cli("restore", archive).code == 0
-    assert codenames() == ["saved"]
+    assert User.objects.get().username == "saved"
 
 
 def test_restore_sets_up_a_new_home(cli_process, archive, new_home):
@@ -50,7 +55,7 @@ def test_restore_sets_up_a_new_home(cli_process, archive, new_home):
     assert result.code == 0, result.stderr
     assert not is_answering(new_home)
     with Process(new_home, postgres_program(new_home)), psycopg.connect(new_home.database_url) as restored:
-        assert restored.execute("SELECT title FROM vaisseau_mere_ac.sy_chantier").fetchall() == [("Été 🌞",)]
+        assert restored.execute(f"SELECT title FROM vaisseau_mere_ac.{TABLE}").fetchall() == [("Été 🌞",)]
 
 
 @pytest.mark.parametrize("kept", [slice(0), slice(5, None), slice(-40)], ids=["empty", "foreign", "cut"])
@@ -63,7 +68,7 @@ def test_a_damaged_archive_changes_nothing(cli, archive, kept):
 
 def test_a_restore_that_fails_midway_changes_nothing(cli, archive):
     add_chantier("later")
-    db.execute("CREATE VIEW public.report AS SELECT codename FROM vaisseau_mere_ac.sy_chantier")
+    db.execute(f"CREATE VIEW public.report AS SELECT codename FROM {TABLE}")
     try:
         result = cli("restore", archive, "--force")
     finally:
