@@ -28,11 +28,13 @@ from synedre.listing import Listing, check_limit, read_cursor
 
 DEFAULT_LIMIT = 10
 HEAD = 100  # Taches under a closed parent that a search steps over before it sifts.
+NEIGHBOURS = 100  # Taches that a claim looks at, rather than wait for a chantier that is being written.
 MOST_COUNTED = 2000  # With more taches waiting, a list has no total: counting would cost more than listing.
 
 _ORDER = "tache.priority, tache.date_add, tache.position, tache.id_tache"
 _PLACE = f"(SELECT {_ORDER} FROM sy_chantier_tache tache WHERE id_tache = %(place)s)"
 _AFTER, _FROM = f"AND ({_ORDER}) > {_PLACE}", f"AND ({_ORDER}) >= {_PLACE}"
+_AS_URGENT = f"{_AFTER} AND priority = (SELECT priority FROM sy_chantier_tache WHERE id_tache = %(place)s)"
 _TACHE_IS_READY = all_hold((ASSIGNED, UNBLOCKED))
 _LISTED = ", ".join(f"tache.{column}" for column in (*TACHE_COLUMNS, "estimated_tokens"))
 _OF_TRAVAIL = "FROM ps_ac_chantier_travail WHERE id_travail = tache.id_travail"
@@ -95,6 +97,18 @@ def first(asker: Asker) -> Candidate | None:
 def first_from(asker: Asker, id_tache: int) -> Candidate | None:
     """This tache if it is still ready, else the next that is, if that is close behind it."""
     return _candidate(_head(asker, 1, _FROM), asker.params | {"place": id_tache})
+
+
+def lock_neighbour(asker: Asker, id_tache: int) -> Candidate | None:
+    """A ready tache close behind this one, and as urgent, whose chantier could be locked without waiting."""
+    free = f"""
+        SELECT FROM ps_ac_chantier WHERE id_chantier = (SELECT id_chantier {_OF_TRAVAIL}) FOR NO KEY UPDATE SKIP LOCKED
+    """
+    search = f"""
+        FROM (SELECT * FROM {_waiting(asker, _AS_URGENT)} LIMIT {NEIGHBOURS}) tache
+        WHERE CASE WHEN {_TACHE_IS_READY} AND {_parent_is_open(asker)} THEN EXISTS ({free}) END LIMIT 1
+    """
+    return _candidate(search, asker.params | {"place": id_tache})
 
 
 def abandoned(asker: Asker, id_claim: int | None = None) -> list[tuple[Any, ...]]:
@@ -175,10 +189,14 @@ def _waiting(asker: Asker, onwards: str = "") -> str:
 def _head(asker: Asker, limit: int, onwards: str = "") -> str:
     return f"""
         FROM (SELECT * FROM {_waiting(asker, onwards)} WHERE {_TACHE_IS_READY} LIMIT {limit + HEAD:d}) tache
-        WHERE EXISTS (SELECT FROM {PARENTS}
-                      WHERE id_travail = tache.id_travail AND {all_hold(asker.parent_rules)} {FENCE})
-        LIMIT {limit:d}
+        WHERE {_parent_is_open(asker)} LIMIT {limit:d}
     """
+
+
+def _parent_is_open(asker: Asker) -> str:
+    return (
+        f"EXISTS (SELECT FROM {PARENTS} WHERE id_travail = tache.id_travail AND {all_hold(asker.parent_rules)} {FENCE})"
+    )
 
 
 def _sifted(asker: Asker, limit: int, onwards: str = "") -> str:

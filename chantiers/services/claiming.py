@@ -88,11 +88,21 @@ def _take_next(asker: Asker, token: str, ttl: int) -> tuple[Lease, Tache] | None
     candidate: Candidate | None = None
     while candidate := candidate or ready.first(asker):
         with db.atomic():
-            locked = locking.lock_chantier(candidate.id_chantier)
-            candidate = ready.first_from(asker, candidate.id_tache)
-            if candidate and candidate.id_chantier == locked:
+            locked = _lock_around(asker, candidate)
+            candidate = ready.first_from(asker, locked.id_tache)
+            if candidate and candidate.id_chantier == locked.id_chantier:
                 return _take(candidate, token, ttl)
     return None
+
+
+def _lock_around(asker: Asker, candidate: Candidate) -> Candidate:
+    """Sessions that ask at the same moment spread over equally urgent chantiers, instead of queueing for the first."""
+    if locking.lock_chantier(candidate.id_chantier, wait=False):
+        return candidate
+    if neighbour := ready.lock_neighbour(asker, candidate.id_tache):
+        return neighbour
+    locking.lock_chantier(candidate.id_chantier)
+    return candidate
 
 
 def _take(candidate: Candidate, token: str, ttl: int) -> tuple[Lease, Tache]:

@@ -1,15 +1,19 @@
 """Holding a claim, and what its token allows."""
 
+from concurrent.futures import ThreadPoolExecutor
 from decimal import Decimal
 from functools import partial
 
 import pytest
 
+from chantiers import locking
 from chantiers.models import Claim
 from chantiers.queries import brief
 from chantiers.queries import claims as claim_queries
 from chantiers.services import claims, interventions, records
+from synedre import db
 from synedre.errors import Refusal
+from tests.support import concurrency
 from tests.support.claims import claim, claimed_id, expire_leases
 from tests.support.ledger import as_agent, as_operator, build, force, fresh, journal_of, move, refused, statuses, update
 
@@ -171,3 +175,15 @@ def test_racing_sessions_share_the_queue_without_overlap_or_gap(race):
 
     shares = race(*(partial(drain, f"session-{n}") for n in range(6)))
     assert sorted(id_tache for share in shares for id_tache in share) == [tache.pk for tache in taches]
+
+
+@pytest.mark.django_db(transaction=True)
+@pytest.mark.parametrize(("priority", "taken"), [("P2", 1), ("P3", 0)])
+def test_a_claim_steps_past_a_busy_chantier_only_for_work_as_urgent(priority, taken, eventually):
+    built = build(), build(tache={"priority": priority})
+    with ThreadPoolExecutor(1) as pool:
+        with db.atomic():
+            locking.lock_chantier(built[0].chantier.pk)
+            outcome = pool.submit(concurrency.race, claimed_id)
+            eventually(lambda: outcome.done() or db.value("SELECT count(*) FROM pg_locks WHERE NOT granted"))
+        assert outcome.result() == [built[taken].tache.pk]
