@@ -5,7 +5,9 @@ import os
 from typing import Any
 
 from celery import Celery, Task
+from celery.signals import worker_init
 from django.conf import settings
+from django.db import connections
 
 from synedre.actors import SYSTEM, acting_as
 from synedre.home import Home
@@ -14,7 +16,7 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "synedre.settings_core")
 
 logger = logging.getLogger(__name__)
 
-HARD_TIME_LIMIT = 2 * 3600
+STATEMENT_TIMEOUT = "15min"
 
 
 class LedgerTask(Task):  # type: ignore[type-arg]
@@ -31,6 +33,12 @@ class LedgerTask(Task):  # type: ignore[type-arg]
             return None
 
 
+@worker_init.connect
+def limit_statements(**_: object) -> None:
+    """A thread can't be stopped from outside, so each wait of a job has its own limit. This is the database's."""
+    connections.settings["default"]["OPTIONS"]["options"] += f" -c statement_timeout={STATEMENT_TIMEOUT}"
+
+
 _schedule = {
     task: {"task": task, "schedule": seconds, "options": {"expires": seconds}}
     for task, seconds in settings.PERIODIC_TASKS.items()
@@ -42,11 +50,15 @@ app.conf.update(
     broker_connection_retry_on_startup=True,
     broker_connection_max_retries=None,
     # A publisher gives up at once, since the sweep will deliver. The prefix lets other programs share the Redis.
-    broker_transport_options={"max_retries": 0, "socket_connect_timeout": 2, "global_keyprefix": "synedre:"},
+    broker_transport_options={
+        "max_retries": 0,
+        "socket_connect_timeout": 2,
+        "socket_timeout": 5,
+        "global_keyprefix": "synedre:",
+    },
     task_default_queue="default",
     task_queues={"default": {}, "slow": {"exchange": "slow", "routing_key": "slow"}},
     task_ignore_result=True,
-    task_time_limit=HARD_TIME_LIMIT,
     worker_prefetch_multiplier=1,
     beat_schedule=_schedule,
 )

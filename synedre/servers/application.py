@@ -67,7 +67,6 @@ def worker_program(name: str, *queues: str) -> Program:
             f"--queues={','.join(queues)}",
             "--pool=threads",
             f"--concurrency={WORKER_THREADS}",
-            "--prefetch-multiplier=1",
             "--loglevel=INFO",
             "--without-gossip",
             "--without-mingle",
