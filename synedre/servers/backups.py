@@ -12,7 +12,7 @@ from django.core.management import call_command
 from django.db import connection
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
-from synedre import db
+from synedre import db, first_rows
 from synedre.actors import require_operator
 from synedre.errors import Kind, Refusal, invalid
 from synedre.home import Home
@@ -22,16 +22,6 @@ from synedre.servers.postgres import is_answering, postgres_program
 from synedre.servers.process import Process
 
 _ARCHIVE_MAGIC = b"PGDMP"
-
-# Every table but those that Django fills by itself.
-_TABLES = """
-    SELECT tablename, quote_ident(schemaname) || '.' || quote_ident(tablename) FROM pg_tables
-    WHERE schemaname NOT IN ('pg_catalog', 'information_schema')
-      AND NOT (schemaname = %s AND tablename ~ '^(django_|axes_|auth_permission|auth_group)')
-    ORDER BY 1
-"""
-# What the first `synedre up` creates: one login and the default agents.
-_ROWS_OF_A_NEW_LEDGER = {"auth_user": 1, "sy_agents": 3}
 
 
 def back_up(file: Path, *, overwrite: bool) -> None:
@@ -57,12 +47,13 @@ def restore(file: Path, *, overwrite: bool) -> None:
         if archive.read(len(_ARCHIVE_MAGIC)) != _ARCHIVE_MAGIC:
             raise invalid("FILE", f"{file} is not an archive made by `synedre backup`.")
     with _database(create=True), tempfile.NamedTemporaryFile(dir=Home.current().folder("run")) as script:
-        if not overwrite and (tables := _tables_with_data()):
-            message = f"The database already holds data ({', '.join(tables[:5])}). Add --force to replace it."
-            raise Refusal("DATABASE_NOT_EMPTY", message, details={"tables": tables})
+        if not overwrite:
+            _refuse_to_replace_data()
         # Unpacked in full first: piped, the part before the cut in a damaged archive would be committed.
         cleanly = ("--clean", "--if-exists", "--no-owner", "--no-privileges")
         _run("pg_restore", *cleanly, f"--file={script.name}", str(file.absolute()), kind=Kind.INVALID)
+        if not overwrite:  # Again, since unpacking takes a while and the ledger may be running.
+            _refuse_to_replace_data()
         _run_on_database(
             "psql",
             "--no-psqlrc",
@@ -90,12 +81,11 @@ def _database(*, create: bool) -> Iterator[None]:
         yield
 
 
-def _tables_with_data() -> list[str]:
-    return [
-        name
-        for name, quoted in db.rows(_TABLES, [settings.PRODUCT_SCHEMA])
-        if db.rows(f"SELECT FROM {quoted} OFFSET {_ROWS_OF_A_NEW_LEDGER.get(name, 0)} LIMIT 1")
-    ]
+def _refuse_to_replace_data() -> None:
+    if tables := first_rows.tables_with_user_data():
+        names = ", ".join(tables[:5]) + (", ..." if tables[5:] else "")
+        message = f"The database already holds data ({names}). Add --force to replace it."
+        raise Refusal("DATABASE_NOT_EMPTY", message, details={"tables": tables})
 
 
 def _run_on_database(tool: str, *arguments: str) -> None:

@@ -5,11 +5,12 @@ import secrets
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from django.conf import settings
 from django.contrib.auth import get_user_model
 from django.core.management import call_command
 from django.db import connection
 
-from synedre import config, db
+from synedre import config, db, first_rows
 from synedre.home import Home
 from synedre.servers import application
 from synedre.servers.ownership import owning
@@ -83,7 +84,7 @@ class Stack:
     def _announce(self, notices: list[str]) -> None:
         host = f"[{self.host}]" if ":" in self.host else self.host
         lines = [f"Admin     http://{host}:{self.port}/admin/"]
-        if password := _create_first_login():
+        if password := create_first_login():
             lines += [
                 f"Login     {FIRST_LOGIN}",
                 f"Password  {password}",
@@ -94,12 +95,13 @@ class Stack:
 
 
 @db.atomic()
-def _create_first_login() -> str | None:
+def create_first_login() -> str | None:
     """Create an administrator unless the ledger has one, and return the password."""
     db.lock_name("first login")
     users = get_user_model().objects
     if users.filter(is_superuser=True).exists() or users.filter(username=FIRST_LOGIN).exists():
         return None
     password = secrets.token_hex(10)
-    users.create_superuser(FIRST_LOGIN, password=password)
+    with first_rows.adding_to(f"{settings.PRODUCT_SCHEMA}.{users.model._meta.db_table}"):
+        users.create_superuser(FIRST_LOGIN, password=password)
     return password

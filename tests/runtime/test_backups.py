@@ -5,11 +5,13 @@ import stat
 import psycopg
 import pytest
 from django.contrib.auth.models import User
+from django.db import connection
 
 from chantiers.models import Chantier
-from synedre import db
+from synedre import db, first_rows, jobs
 from synedre.servers.postgres import is_answering, postgres_program
 from synedre.servers.process import Process
+from synedre.servers.stack import create_first_login
 
 TABLE = Chantier._meta.db_table
 
@@ -41,13 +43,41 @@ def test_restore_replaces_data_only_when_told(cli, archive):
     assert codenames() == ["next", "saved"]
 
 
-def test_a_ledger_that_was_only_started_counts_as_empty(cli, tmp_path):
+def test_a_ledger_that_was_only_started_and_looked_at_counts_as_empty(cli, client, tmp_path):
     archive = tmp_path / "ledger.dump"
     User.objects.create_superuser("saved")
     assert cli("backup", archive).code == 0
-    User.objects.update(username="admin")
+    User.objects.all().delete()
+
+    password = create_first_login()
+    assert client.post("/admin/login/", {"username": "admin", "password": password}).status_code == 302
+    jobs.sweep()
     assert cli("restore", archive).code == 0
     assert User.objects.get().username == "saved"
+
+
+@pytest.mark.parametrize(
+    ("change", "table"),
+    [
+        ("UPDATE sy_agents SET role = 'Mine' WHERE codename = 'reviewer'", "vaisseau_mere_ac.sy_agents"),
+        ("DELETE FROM sy_agents WHERE codename = 'reviewer'", "vaisseau_mere_ac.sy_agents"),
+        ("UPDATE auth_user SET password = 'another'", "synedre.auth_user"),
+        ("INSERT INTO auth_group (name) VALUES ('Auditors')", "synedre.auth_group"),
+        ("CREATE TABLE django_notes (note text)", "synedre.django_notes"),
+        ("CREATE VIEW public.report AS SELECT handler FROM synedre_job", "public.report"),
+    ],
+)
+def test_whatever_a_user_stored_counts_as_data(db, change, table):
+    create_first_login()
+    with connection.cursor() as cursor:
+        cursor.execute(change)
+    assert first_rows.tables_with_user_data() == [table]
+
+
+def test_a_users_own_login_stays_data_when_the_first_one_is_added(db):
+    User.objects.create_user("mine")
+    assert create_first_login()
+    assert first_rows.tables_with_user_data() == ["synedre.auth_user"]
 
 
 def test_restore_sets_up_a_new_home(cli_process, archive, new_home):

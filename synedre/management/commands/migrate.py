@@ -8,7 +8,7 @@ from django.core.management.commands import migrate
 from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
 
-from synedre import db
+from synedre import db, first_rows
 from synedre.commands.base import reporting_refusals
 from synedre.legacy import create_missing_tables
 
@@ -20,7 +20,7 @@ class Command(migrate.Command):
 
     def handle(self, *args: Any, **options: Any) -> None:
         # Machines that share a database may start together.
-        with db.holding("migrate", wait=True):
+        with db.holding("migrate", wait=True), first_rows.marking_new_tables():
             for_real = not options["plan"] and not options["check_unapplied"]
             if for_real:
                 _create_schemas()
