@@ -9,7 +9,7 @@ from synedre.home import Home
 from synedre.servers import conda
 from synedre.servers.program import Program
 
-_FETCHED_VALKEY = "9"
+FETCHED_VALKEY = "9"
 
 
 def redis_program(home: Home) -> Program:
@@ -32,7 +32,7 @@ def redis_program(home: Home) -> Program:
 
 def _server() -> str:
     installed = shutil.which("valkey-server") or shutil.which("redis-server")
-    return installed or str(conda.fetch("valkey-server", _FETCHED_VALKEY) / "valkey-server")
+    return installed or str(conda.fetch("valkey-server", FETCHED_VALKEY) / "valkey-server")
 
 
 def redis_answers(url: str) -> bool:

@@ -28,17 +28,18 @@ def new_home(tmp_path):
 class Up:
     """A running `synedre up`."""
 
-    def __init__(self, home, output, arguments, env):
+    def __init__(self, home, output, arguments, env, command=SYNEDRE, **options):
         self.home = home
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self._output = output
         with output.open("w") as file:
             self.process = subprocess.Popen(
-                [*SYNEDRE, "up", f"--port={self.port}", "--web-processes=1", *arguments],
+                [*command, "up", f"--port={self.port}", "--web-processes=1", *arguments],
                 env=isolated_environment(home.path) | {"PYTHONPATH": child_environment(home)["PYTHONPATH"]} | env,
                 stdout=file,
                 stderr=file,
+                **options,
             )
 
     @property
@@ -63,11 +64,11 @@ class Up:
 
 @pytest.fixture
 def up(tmp_path, new_home):
-    """`up(*arguments, env=)` starts the ledger in `new_home`, and waits until it is ready."""
+    """`up(*arguments, env=, home=)` starts the ledger, and waits until it is ready. Other options go to `Popen`."""
     started = []
 
-    def start(*arguments, env=None):
-        started.append(Up(new_home, tmp_path / f"output-{len(started)}", arguments, env or {}))
+    def start(*arguments, env=None, home=new_home, **options):
+        started.append(Up(home, tmp_path / f"output-{len(started)}", arguments, env or {}, **options))
         started[-1].wait_until_ready()
         return started[-1]
 

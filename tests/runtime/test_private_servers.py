@@ -2,6 +2,7 @@
 
 import stat
 import sys
+import urllib.request
 from pathlib import Path
 
 import psutil
@@ -15,6 +16,18 @@ from synedre.servers import redis as redis_server
 from synedre.servers.postgres import postgres_program
 from synedre.servers.process import Process
 from synedre.servers.program import Program
+
+
+@pytest.fixture
+def conda_forge():
+    """Skip at once if the servers would have to be downloaded, and can't be."""
+    fetched = {marker.parent.name for marker in conda.programs_folder().glob("*/.complete")}
+    if {f"postgresql-{postgres_programs.FETCHED_MAJOR}", f"valkey-server-{redis_server.FETCHED_VALKEY}"} <= fetched:
+        return
+    try:
+        urllib.request.urlopen("https://conda.anaconda.org/conda-forge/noarch/repodata.json.zst", timeout=5).close()
+    except OSError as error:
+        pytest.skip(f"conda-forge can't be reached: {error}")
 
 
 def ask(home, query):
@@ -41,15 +54,12 @@ def test_redis_keeps_what_it_acknowledged_through_a_kill(servers, home):
         assert client.get("kept") == b"yes"
 
 
+@pytest.mark.usefixtures("conda_forge")
 def test_without_installed_servers_they_come_from_conda_forge_and_keep_their_version(new_home, monkeypatch):
     with monkeypatch.context() as bare_machine:
         bare_machine.setattr(postgres_programs, "_USUAL_FOLDERS", ())
         bare_machine.setenv("PATH", "")
-        try:
-            postgres_programs.find("postgres")
-            valkey = redis_server.redis_program(new_home)
-        except Refusal as offline:
-            pytest.skip(offline.message)
+        valkey = redis_server.redis_program(new_home)
         postgres_program(new_home, durable=False)
 
     with Process(new_home, postgres_program(new_home)), Process(new_home, valkey):
