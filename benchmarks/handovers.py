@@ -44,7 +44,7 @@ def main() -> None:
         stack.enter_context(Process(full, redis_program(full)))
         ledger = [sys.executable, "-m", "benchmarks.handover_cycles"]
         contenders = {
-            "dbos": ([dbos_python, "benchmarks/dbos_workflows.py"], rig.home),
+            "dbos": ([dbos_python, "benchmarks/rivals/dbos_workflows.py"], rig.home),
             "handovers": ([*ledger, "0"], rig.home),
             "handovers_after_many": ([*ledger, str(options.earlier)], full),
         }
