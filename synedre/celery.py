@@ -5,7 +5,7 @@ import os
 from typing import Any
 
 from celery import Celery, Task
-from celery.signals import worker_init
+from celery.signals import celeryd_after_setup, worker_init
 from django.conf import settings
 from django.db import connections
 
@@ -37,6 +37,11 @@ class LedgerTask(Task):  # type: ignore[type-arg]
 def limit_statements(**_: object) -> None:
     """A thread can't be stopped from outside, so each wait of a job has its own limit. This is the database's."""
     connections.settings["default"]["OPTIONS"]["options"] += f" -c statement_timeout={STATEMENT_TIMEOUT}"
+
+
+@celeryd_after_setup.connect
+def note_start(sender: str, **_: object) -> None:
+    Home.current().started_file(sender.partition("@")[0]).touch()
 
 
 _schedule = {

@@ -47,6 +47,10 @@ class Home:
     def log_file(self, program: str) -> Path:
         return self.folder("logs") / f"{program}.log"
 
+    def started_file(self, worker: str) -> Path:
+        """Return the file that a worker creates once it has loaded all that it needs."""
+        return self.folder("run") / f"{worker}.started"
+
     def secret_key(self) -> str:
         """Return the key that signs sessions, generating it the first time."""
         file = self.path / "secret_key"
@@ -115,8 +119,10 @@ class Home:
 
     @property
     def broker_url(self) -> str:
-        """`redis_url` in Celery's spelling, which differs for a socket."""
+        """`redis_url` in Celery's spelling, which differs for a socket and for TLS."""
         url = self.redis_url
+        if url.startswith("rediss://") and "ssl_cert_reqs=" not in url:  # Celery would accept any certificate.
+            return f"{url}{'&' if '?' in url else '?'}ssl_cert_reqs=required"
         if not url.startswith("unix://"):
             return url
         return url.replace("unix://", "redis+socket://", 1).replace("?db=", "?virtual_host=")

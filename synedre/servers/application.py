@@ -3,7 +3,10 @@
 import errno
 import http.client
 import socket
+from dataclasses import replace
 from http import HTTPStatus
+
+from django.conf import settings
 
 from synedre.errors import Refusal, invalid
 from synedre.home import Home
@@ -38,6 +41,15 @@ def web_program(port: int, *, host: str = LOOPBACK, processes: int = WEB_PROCESS
     )
 
 
+def address(host: str, port: int) -> str:
+    """Return where a browser finds the web server that listens on `host`."""
+    if settings.SECURE_SSL_REDIRECT:  # Behind a proxy, whose name is among the allowed ones.
+        names = [name for name in settings.ALLOWED_HOSTS if name != "*"]
+        return f"https://{names[-1].lstrip('.')}"
+    host = {"0.0.0.0": LOOPBACK, "::": "::1"}.get(host, host)  # noqa: S104
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
 def check_port(host: str, port: int) -> None:
     """Refuse an address in use. The web server itself would silently share it with another Synedre."""
     try:
@@ -52,7 +64,7 @@ def check_port(host: str, port: int) -> None:
 
 def job_programs(home: Home, *, beat: bool) -> list[Program]:
     """Return one worker per queue, so that commands that take minutes never hold up a sweep or a scan."""
-    workers = [worker_program("worker", "default"), worker_program("slow-worker", "slow")]
+    workers = [_awaited_worker(home, "worker", "default"), _awaited_worker(home, "slow-worker", "slow")]
     return [*workers, _beat_program(home)] if beat else workers
 
 
@@ -73,6 +85,13 @@ def worker_program(name: str, *queues: str) -> Program:
             "--without-heartbeat",
         ],
     )
+
+
+def _awaited_worker(home: Home, name: str, queue: str) -> Program:
+    """Return a worker that is ready once it has loaded. Its broker may still be away."""
+    started = home.started_file(name)
+    started.unlink(missing_ok=True)
+    return replace(worker_program(name, queue), is_ready=started.exists)
 
 
 def _beat_program(home: Home) -> Program:

@@ -42,8 +42,7 @@ class Stack:
             servers = self._private_servers()
             with Supervisor(self.home) as supervisor, contextlib.suppress(KeyboardInterrupt):
                 supervisor.start("servers", servers)
-                for server in servers:
-                    supervisor.wait_until_ready(server)
+                supervisor.wait_until_ready(servers)
                 self._prepare_database()
                 self._start_ledger(supervisor)
                 supervisor.watch()
@@ -75,15 +74,14 @@ class Stack:
         connection.close()
 
         web = application.web_program(self.port, host=self.host, processes=self.web_processes)
-        supervisor.start("web", [web])
+        jobs = application.job_programs(self.home, beat=self.beat)
         supervisor.start("added", [program for contribution in added for program in contribution.programs])
-        supervisor.wait_until_ready(web)
-        supervisor.start("jobs", application.job_programs(self.home, beat=self.beat))
+        supervisor.start("ledger", [web, *jobs])
+        supervisor.wait_until_ready([web, *jobs])
         self.say("Ready. Ctrl-C stops everything.")
 
     def _announce(self, notices: list[str]) -> None:
-        host = f"[{self.host}]" if ":" in self.host else self.host
-        lines = [f"Admin     http://{host}:{self.port}/admin/"]
+        lines = [f"Admin     {application.address(self.host, self.port)}/admin/"]
         if password := create_first_login():
             lines += [
                 f"Login     {FIRST_LOGIN}",

@@ -4,6 +4,7 @@ import contextlib
 import shlex
 import xmlrpc.client
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any
 
 from supervisor.xmlrpc import SupervisorTransport
@@ -93,15 +94,18 @@ class Supervisor:
             control.addProcessGroup(group)
             control.startProcessGroup(group, False)
 
-    def wait_until_ready(self, program: Program) -> None:
-        """Wait for a program's first run to be ready. A restart meanwhile means that it can't start."""
-        first = self._pid(program)
-        wait_until_ready(self._home, program, lambda: not first or self._pid(program) != first)
+    def wait_until_ready(self, programs: Sequence[Program]) -> None:
+        """Wait for the first run of each program to be ready. A restart meanwhile means that it can't start."""
+        for program, first in [(program, self._pid(program)) for program in programs]:
+            wait_until_ready(self._home, program, partial(self._has_ended, program, first))
 
     def watch(self) -> None:
         """Block until interrupted. The supervisor never ends by itself, so that is a failure."""
         self._process.wait()
         raise failure(self._home, "supervisor", "stopped unexpectedly")
+
+    def _has_ended(self, program: Program, pid: int) -> bool:
+        return not pid or self._pid(program) != pid
 
     def _pid(self, program: Program) -> int:
         with self._control() as control:

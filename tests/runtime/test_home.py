@@ -37,6 +37,15 @@ def test_each_url_replaces_only_its_own_server(home, monkeypatch):
     assert home.broker_url == home.redis_url == "redis://cache.example:6379/2"
 
 
-def test_a_socket_url_is_respelled_for_celery(home, monkeypatch):
-    monkeypatch.setenv("REDIS_URL", "unix:///run/redis.sock?db=3")
-    assert home.broker_url == "redis+socket:///run/redis.sock?virtual_host=3"
+@pytest.mark.parametrize(
+    ("url", "for_celery"),
+    [
+        ("unix:///run/redis.sock?db=3", "redis+socket:///run/redis.sock?virtual_host=3"),
+        ("rediss://cache.example/0", "rediss://cache.example/0?ssl_cert_reqs=required"),
+        ("rediss://cache.example/0?ssl_ca_certs=ca", "rediss://cache.example/0?ssl_ca_certs=ca&ssl_cert_reqs=required"),
+        ("rediss://cache.example/0?ssl_cert_reqs=none", "rediss://cache.example/0?ssl_cert_reqs=none"),
+    ],
+)
+def test_a_url_means_the_same_to_celery(home, monkeypatch, url, for_celery):
+    monkeypatch.setenv("REDIS_URL", url)
+    assert home.broker_url == for_celery

@@ -11,6 +11,7 @@ import psutil
 import pytest
 
 from synedre.servers import leftovers
+from synedre.servers.application import address
 from synedre.servers.program import free_port
 from tests.support.commands import run_in_child, run_in_process
 from tests.support.concurrency import eventually
@@ -68,6 +69,23 @@ def test_the_ledger_starts_heals_survives_a_kill_and_stops(up, new_home):
     assert again.stop(signal.SIGINT) == 0
     assert not any(map(leftovers.is_alive, last_run))
     assert "Traceback" not in again.output
+
+
+def test_a_worker_that_cannot_start_is_reported_with_its_log(transactional_db, home, new_home):
+    outside = {"DATABASE_URL": home.database_url, "REDIS_URL": home.redis_url, "SYNEDRE_HOME": new_home.path}
+    broken = {"CELERY_LOADER": "no_such_module:Loader"}
+    result = run_in_child("up", f"--port={free_port()}", "--web-processes=1", "--no-beat", env=outside | broken)
+    assert result.code == 1
+    assert "worker stopped while starting" in result.stderr
+    assert "Unable to load celery application" in result.stderr
+    assert "Ready." not in result.stdout
+
+
+@pytest.mark.parametrize(("host", "shown"), [("0.0.0.0", "127.0.0.1"), ("::", "[::1]"), ("192.0.2.1", "192.0.2.1")])
+def test_the_printed_address_is_one_that_a_browser_can_open(settings, host, shown):
+    assert address(host, 8000) == f"http://{shown}:8000"
+    settings.SECURE_SSL_REDIRECT, settings.ALLOWED_HOSTS = True, ["localhost", "ledger.example.org"]
+    assert address(host, 8000) == "https://ledger.example.org"
 
 
 def test_a_taken_port_is_refused_before_anything_starts(new_home):
