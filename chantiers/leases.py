@@ -9,7 +9,7 @@ from chantiers.queries.lookups import by_id
 from chantiers.vocabulary import TacheStatus
 from continuity import services as continuity
 from synedre import db
-from synedre.actors import Actor
+from synedre.actors import Actor, current_actor
 
 _RENEWED = """
     renewed_at = statement_timestamp(), expires_at = statement_timestamp() + make_interval(secs => ttl_seconds)
@@ -21,7 +21,9 @@ _HELD = """
     id_tache = %(tache)s AND state = 'held'
     AND (SELECT status FROM sy_chantier_tache WHERE id_tache = %(tache)s) = 'doing'
 """
-_HELD_WITH_TOKEN = f"{_HELD} AND token_digest = %(digest)s"
+_HELD_WITH_TOKEN = f"""
+    {_HELD} AND token_digest = %(digest)s AND agent_codename = coalesce(%(agent)s::text, agent_codename)
+"""
 # A claim that someone else has locked is being renewed or ended anyway.
 _OF_SESSION = """
     id IN (SELECT id FROM chantiers_claim
@@ -66,12 +68,12 @@ def wake(id_claim: int, token: str, ttl: int) -> Lease | None:
 
 
 def renew(id_tache: int, token: str) -> Lease | None:
-    return _update(_RENEWED, _HELD_WITH_TOKEN, tache=id_tache, digest=tokens.digest(token))
+    return _update(_RENEWED, _HELD_WITH_TOKEN, **_proof(id_tache, token))
 
 
 def end(id_tache: int, token: str, state: Claim.State, evidence: str = "") -> Lease | None:
     changes = f"{_ended(state)}, evidence = %(evidence)s"
-    return _update(changes, _HELD_WITH_TOKEN, tache=id_tache, digest=tokens.digest(token), evidence=evidence)
+    return _update(changes, _HELD_WITH_TOKEN, **_proof(id_tache, token), evidence=evidence)
 
 
 def finish_own(id_tache: int, session: str, evidence: str) -> Lease | None:
@@ -117,6 +119,21 @@ def expire_session(holder: Actor) -> int:
 def with_token(token: str) -> Lease | None:
     found = db.rows(f"SELECT {_LEASE} FROM chantiers_claim WHERE token_digest = %s", [tokens.digest(token)])
     return Lease(*found[0]) if found else None
+
+
+def warnings_of_end(id_claim: int) -> list[str]:
+    """What the cascade warned of when a claim ended. Rows that one transaction wrote have the same `xmin`."""
+    sql = """
+        SELECT entry.cause FROM chantiers_claim claim JOIN chantiers_journalentry entry USING (id_chantier)
+        WHERE claim.id = %s AND entry.event = 'warning' AND entry.xmin = claim.xmin AND entry.at >= claim.ended_at
+        ORDER BY entry.id
+    """
+    return [message for (message,) in db.rows(sql, [id_claim])]
+
+
+def _proof(id_tache: int, token: str) -> dict[str, Any]:
+    """A token serves its own agent only, so that the QA gate knows who did the work."""
+    return {"tache": id_tache, "digest": tokens.digest(token), "agent": current_actor().codename}
 
 
 def _ended(state: Claim.State) -> str:

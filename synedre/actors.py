@@ -13,6 +13,7 @@ from synedre.sessions import current_session, fit_session, user_name
 
 WORKER_VARIABLE = "SY_WORKER_CONTEXT"
 AGENT_VARIABLE = "SYNEDRE_AGENT"
+_UNNAMED_WORKER = "worker"
 
 
 class ActorKind(StrEnum):
@@ -39,6 +40,11 @@ class Actor:
     def is_agent(self) -> bool:
         return self.kind is ActorKind.AGENT
 
+    @property
+    def codename(self) -> str | None:
+        """Which agent this is. None for an operator, and for a worker that has not said."""
+        return self.name if self.is_agent and self.name != _UNNAMED_WORKER else None
+
 
 SYSTEM = Actor(ActorKind.SYSTEM, "synedre")
 
@@ -59,7 +65,7 @@ def current_actor() -> Actor:
     if actor := _acting.get():
         return actor
     if os.environ.get(WORKER_VARIABLE) or _has_worker_ancestor():
-        return Actor.agent(fit_session(os.environ.get(AGENT_VARIABLE) or "worker"), current_session())
+        return Actor.agent(fit_session(os.environ.get(AGENT_VARIABLE) or _UNNAMED_WORKER), current_session())
     return Actor.operator(fit_session(user_name()), current_session())
 
 

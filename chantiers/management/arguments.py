@@ -1,12 +1,12 @@
 """Arguments that several of the app's commands share."""
 
-import os
 from contextlib import AbstractContextManager
 from typing import Any
 
 from chantiers.queries.lookups import get_active_agent
-from synedre.actors import AGENT_VARIABLE, Actor, acting_as, current_actor
+from synedre.actors import Actor, acting_as, current_actor
 from synedre.commands import arg, assignments, read_payload
+from synedre.errors import forbidden
 
 CHANTIER = arg("chantier", help="codename or id")
 ID_TRAVAIL = arg("id_travail", type=int)
@@ -41,6 +41,7 @@ def payload_from(json_file: str | None, pairs: list[str] | None) -> dict[str, An
 def as_agent(agent: str | None) -> AbstractContextManager[None]:
     """Act as the agent that `--agent` names."""
     actor = current_actor()
-    if agent is None and actor.is_agent:
-        agent = os.environ.get(AGENT_VARIABLE)
+    agent = agent or actor.codename
+    if actor.codename not in (None, agent):
+        raise forbidden(f"This worker is the agent {actor.name}. Only an operator can act as another.")
     return acting_as(Actor.agent(get_active_agent(agent).codename, actor.session) if agent else actor)

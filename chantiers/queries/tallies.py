@@ -47,10 +47,6 @@ def did_only_discovery(id_chantier: int) -> bool:
     return not done.exclude(current_phase=DISCOVERY_PHASE).exists()
 
 
-def finished_discovery(id_chantier: int) -> bool:
-    return Travail.objects.filter(chantier_id=id_chantier, status="done", current_phase=DISCOVERY_PHASE).exists()
-
-
 def parent_statuses(id_travail: int) -> tuple[str | None, str | None]:
     """The status of a travail and of its chantier; None for whichever is missing."""
     sql = """

@@ -13,8 +13,9 @@ from chantiers.vocabulary import TacheStatus
 from continuity import spend
 from synedre import db
 from synedre.actors import current_actor
-from synedre.errors import Problems, Refusal
+from synedre.errors import Problems, Refusal, forbidden
 from synedre.listing import Record, record
+from synedre.notices import warn
 from synedre.validation import clean_columns, clean_text
 
 MAX_NOTE_LENGTH = 20_000
@@ -49,6 +50,8 @@ def finish(
     earlier = _claim_with(id_tache, token)
     if earlier is None or earlier.state != Claim.State.DONE:
         _refuse(id_tache, token)
+    for warning in leases.warnings_of_end(earlier.pk):
+        warn(warning)
     return finished(id_tache, earlier.id_handover)
 
 
@@ -177,7 +180,10 @@ def _holder(lease: Lease) -> str:
 
 
 def _claim_with(id_tache: int, token: str) -> Claim | None:
-    return Claim.objects.filter(tache_id=id_tache, token_digest=tokens.digest(token)).first()
+    claim = Claim.objects.filter(tache_id=id_tache, token_digest=tokens.digest(token)).first()
+    if claim and current_actor().codename not in (None, claim.agent_codename):
+        raise forbidden(f"This is a {claim}, so no other agent can use its token.")
+    return claim
 
 
 def _refuse(id_tache: int, token: str) -> NoReturn:

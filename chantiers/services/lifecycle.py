@@ -1,10 +1,9 @@
 """Starting and closing a chantier."""
 
-from chantiers.models import Chantier
-from chantiers.queries import tallies
+from chantiers.models import Chantier, Event, JournalEntry
 from chantiers.queries.lookups import locked_chantier
 from chantiers.services.updates import update_chantier
-from chantiers.vocabulary import FINISHED, NOT_STARTED, Status
+from chantiers.vocabulary import DISCOVERY_PHASE, FINISHED, NOT_STARTED, Status
 from synedre import db
 from synedre.actors import require_operator
 from synedre.errors import Refusal
@@ -34,4 +33,9 @@ def close(reference: str | int, *, cancel_open: bool = False, reason: str = "") 
 
 
 def awaits_plan_review(chantier: Chantier) -> bool:
-    return chantier.status in NOT_STARTED and tallies.finished_discovery(chantier.pk)
+    """A discovery that was reopened still counts, since any agent reopens one by adding a tache."""
+    discoveries = chantier.travaux.filter(current_phase=DISCOVERY_PHASE)
+    reopenings = JournalEntry.objects.filter(
+        entity="travail", entity_id__in=discoveries.values("pk"), event=Event.STATUS, before=Status.DONE
+    )
+    return chantier.status in NOT_STARTED and (discoveries.filter(status=Status.DONE).exists() or reopenings.exists())

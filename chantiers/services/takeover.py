@@ -8,6 +8,7 @@ from chantiers.models import Claim, Event
 from chantiers.queries import details, ready
 from chantiers.queries.claims import open_claims
 from chantiers.queries.lookups import get_tache, locked_tache
+from chantiers.queries.readiness import PARENT_RULES, UNBLOCKED
 from chantiers.queries.ready import Asker
 from chantiers.vocabulary import TacheStatus
 from continuity import services as continuity
@@ -17,6 +18,8 @@ from synedre import db
 from synedre.actors import current_actor
 from synedre.errors import Refusal
 from synedre.listing import record
+
+_HOLDS_A_WAKE = {rule.code for rule in (UNBLOCKED, *PARENT_RULES)}
 
 
 def take_over(asker: Asker, token: str, ttl: int) -> Lease | None:
@@ -79,7 +82,17 @@ def _interrupted(asker: Asker) -> list[tuple[int, int]]:
         tache__status=TacheStatus.DOING,
         **{name: value for name, value in wanted.items() if value is not None},
     )
-    return [(claim.pk, claim.id_handover) for claim in mine.order_by("pk") if claim.id_handover]
+    return [
+        (claim.pk, claim.id_handover)
+        for claim in mine.order_by("pk")
+        if claim.id_handover and not _is_held_up(asker, claim.tache_id)
+    ]
+
+
+def _is_held_up(asker: Asker, id_tache: int) -> bool:
+    """A pause or a blocker may have come since the slot was taken."""
+    reasons = ready.why_not(id_tache, agent=asker.agent, session=asker.session)
+    return any(reason["code"] in _HOLDS_A_WAKE for reason in reasons)
 
 
 @db.atomic()

@@ -7,9 +7,10 @@ from chantiers.models import Assignment, Chantier, Event
 from chantiers.queries.lookups import locked_chantier
 from chantiers.queries.team import members
 from chantiers.services.drafts import Drafter
+from chantiers.vocabulary import VALIDATION_ROLES
 from synedre import db
-from synedre.actors import require_operator
-from synedre.errors import not_found
+from synedre.actors import current_actor, require_operator
+from synedre.errors import forbidden, not_found
 from synedre.validation import is_storable
 
 
@@ -20,16 +21,27 @@ def recruit(chantier: str | int, agent: str, role: str = "production", notes: st
     member = drafter.member({"agent_codename": agent, "role": role, "notes": notes}, "")
     drafter.finish()
     locked = locked_chantier(chantier)
-    earlier = Assignment.objects.filter(chantier=locked, agent_codename=member.agent_codename, role=member.role).first()
+    seats = Assignment.objects.filter(chantier=locked, agent_codename=member.agent_codename)
+    earlier = seats.filter(role=member.role).first()
+    if earlier and earlier.date_unassigned is None:
+        return earlier
+    if seats.exclude(date_unassigned=None).exists():  # In any role, or a validator could return as lead validator.
+        require_operator("bring back a member who was removed")
+    if _joins_the_gate_uninvited(locked, member):
+        raise forbidden("An agent can't give itself a validation role where another already has one.")
     if earlier is None:
         member.position = Assignment.objects.filter(chantier=locked).count()
         return enrol(locked, member)
-    if earlier.date_unassigned is None:
-        return earlier
-    require_operator("bring back a member who was removed")
     earlier.date_assigned, earlier.date_unassigned, earlier.notes = Now(), None, member.notes or earlier.notes
     enrol(locked, earlier).refresh_from_db()
     return earlier
+
+
+def _joins_the_gate_uninvited(chantier: Chantier, member: Assignment) -> bool:
+    if member.role not in VALIDATION_ROLES or member.agent_codename != current_actor().codename:
+        return False
+    validators = members(chantier.pk).filter(role__in=VALIDATION_ROLES)
+    return validators.exists() and not validators.filter(agent_codename=member.agent_codename).exists()
 
 
 def enrol(chantier: Chantier, member: Assignment) -> Assignment:

@@ -2,7 +2,8 @@ import re
 import urllib.request
 
 from chantiers.models import ApiToken
-from chantiers.services import agents
+from chantiers.services import agents, team
+from chantiers.vocabulary import VALIDATION_ROLES
 from tests.support.api import Api, openapi, operations
 from tests.support.ledger import build, finish, force, skeleton, statuses, tache_payload
 
@@ -70,8 +71,33 @@ def test_an_agent_can_do_no_act_of_an_operator(api):
 
 
 def test_an_agent_does_not_approve_a_plan(api):
-    finish(build("shop", start=False, phase="discovery").tache)
+    built = build("shop", start=False, phase="discovery")
+    finish(built.tache)
     assert api.post("/chantiers/shop/start").status == 403
+    assert api.post("/taches", tache_payload(id_travail=built.travail.pk)).status == 201
+    assert statuses(built.travail) == ["dev"]
+    assert api.post("/chantiers/shop/start").status == 403
+
+
+def test_an_agent_neither_joins_a_gate_by_itself_nor_returns_in_another_role(api):
+    build("shop", qa=True)
+    for role in VALIDATION_ROLES:
+        assert api.post("/chantiers/shop/team", {"agent_codename": "developer", "role": role}).status == 403
+    team.unassign("shop", "reviewer")
+    for role in VALIDATION_ROLES:
+        assert api.post("/chantiers/shop/team", {"agent_codename": "reviewer", "role": role}).status == 403
+    assert api.post("/chantiers/shop/team", {"agent_codename": "developer", "role": "validation"}).status == 200
+
+
+def test_a_claim_serves_its_own_agent_only(api):
+    build()
+    other, (tache, held) = api.as_agent("reviewer"), api.claim("one")
+    acts = {"heartbeat": {}, "done": {}, "release": {}, "pause": {"question": "?"}, "notes": {"text": "Mine"}}
+    for act, body in acts.items():
+        assert other.post(f"{tache}/{act}", held | body).status == 403
+    assert [other.post(f"/sessions/{act}", {"session": "one"})["claims"] for act in ("renew", "end")] == [0, 0]
+    assert api.post(f"{tache}/done", held)["status"] == "done"
+    assert other.post(f"{tache}/done", held).status == 403
 
 
 def test_a_request_pays_for_one_query_and_no_admin_middleware(api, client, django_assert_num_queries):

@@ -18,7 +18,7 @@ def test_an_agent_goes_from_a_skeleton_to_a_chantier_in_test(api):
     assert api.get(tache)["holder"]["session_id"] == "one"
     outcome = held | {"evidence": {"commit": "abc"}, "actual_tokens": 7, "actual_cost_usd": 0.25}
     finished = api.post(f"{tache}/done", outcome).json
-    assert "can't ship" in finished.pop("warnings")[0]
+    assert "can't ship" in finished["warnings"][0]
     assert api.post(f"{tache}/done", outcome).json == finished
     assert api.get(tache)["actual_cost_usd"] == "0.2500"
     assert api.get("/chantiers/shop")["status"] == "test"

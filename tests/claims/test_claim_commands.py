@@ -35,3 +35,13 @@ def test_an_unknown_or_inactive_agent_claims_nothing(cli):
     assert cli("tache", "claim", "--agent", "nobody").code == 4
     assert cli("tache", "claim", "--agent", "developer").code == 5
     assert cli("tache", "claim", env=WORKER).code == 5
+
+
+def test_a_worker_with_a_name_cannot_act_as_another_agent(cli):
+    built = build(qa=True)
+    assert cli("tache", "claim", "--agent", "reviewer", env=WORKER).code == 5
+    unnamed = {"SY_WORKER_CONTEXT": "1"}
+    token = cli("tache", "claim", "--agent", "developer", "--json", env=unnamed).json["claim"]
+    assert cli("tache", "done", built.tache.pk, "--claim", token, env=unnamed).code == 0
+    assert cli("qa", "verdict", built.travail.pk, "pass", "--agent", "reviewer", env=WORKER).code == 5
+    assert cli("qa", "verdict", built.travail.pk, "pass", "--agent", "reviewer").code == 0

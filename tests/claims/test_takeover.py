@@ -9,7 +9,7 @@ import redis
 
 from chantiers.models import Claim
 from chantiers.queries import claims as claim_queries
-from chantiers.services import claims, interventions, locks, takeover, team
+from chantiers.services import claiming, claims, interventions, locks, takeover, team
 from continuity import services as continuity
 from continuity import spend
 from continuity.adapters.redis_bus import RedisBus
@@ -208,6 +208,16 @@ def test_a_wake_that_has_begun_waits_for_its_own_session(abandoned, lost_send, h
 
     held = claim_queries.open_claims().get()
     assert ((held.expires_at - held.renewed_at).total_seconds(), wakes(home)) == (60, 1)
+
+
+@pytest.mark.parametrize("hold", ["travail", "chantier", "stop"])
+def test_a_waiting_wake_respects_a_later_pause_or_stop(abandoned, lost_send, hold):
+    claim("heir")
+    lost_send.undo()
+    claiming.stop_claims() if hold == "stop" else move(getattr(abandoned, hold), "paused")
+    assert claimed_id("heir") is None
+    claiming.resume_claims() if hold == "stop" else move(getattr(abandoned, hold), "dev")
+    assert claimed_id("heir") == abandoned.tache.pk
 
 
 def test_a_tache_cancelled_under_a_pending_wake_stays_cancelled(abandoned, lost_send, home):
