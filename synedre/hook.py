@@ -8,6 +8,7 @@ from contextlib import suppress
 from typing import Any
 from urllib.parse import urlencode
 
+from synedre.client import lineage
 from synedre.client.connection import Connection
 
 Event = dict[str, Any]
@@ -35,9 +36,12 @@ def main() -> int:
 
 def _start(event: Event) -> str:
     connection = Connection.find()
+    if event.get("source") in _SESSION_GOES_ON:
+        lineage.go_on(_session(event), _project(event))
     # Where the database is within reach, this session's `synedre` commands must be an agent's too, not an operator's.
     _export("SY_WORKER_CONTEXT", "1")
-    briefing = connection.request("GET", f"/briefing?{urlencode(_session(event))}", timeout=_TIMEOUT)
+    query = urlencode({"session": lineage.ids_of(_session(event))[0]})
+    briefing = connection.request("GET", f"/briefing?{query}", timeout=_TIMEOUT)
     _export("SYNEDRE_AGENT", briefing["agent"])
     return _as_text(briefing)
 
@@ -52,19 +56,27 @@ def _before_tool(event: Event) -> str:
 
 
 def _after_tool(event: Event) -> None:
-    Connection.find().request("POST", "/sessions/renew", _session(event), timeout=_TIMEOUT)
+    for session in lineage.ids_of(_session(event)):
+        Connection.find().request("POST", "/sessions/renew", {"session": session}, timeout=_TIMEOUT)
 
 
 def _end(event: Event) -> None:
-    body = {**_session(event), "keep_claims": event.get("reason") in _SESSION_GOES_ON}
-    Connection.find().request("POST", "/sessions/end", body, timeout=_TIMEOUT)
+    connection, goes_on = Connection.find(), event.get("reason") in _SESSION_GOES_ON
+    sessions = lineage.ids_of(_session(event))
+    lineage.end(_session(event), _project(event), goes_on=goes_on)
+    for session in sessions:
+        connection.request("POST", "/sessions/end", {"session": session, "keep_claims": goes_on}, timeout=_TIMEOUT)
 
 
 _HANDLERS = {"SessionStart": _start, "PreToolUse": _before_tool, "PostToolUse": _after_tool, "SessionEnd": _end}
 
 
-def _session(event: Event) -> dict[str, str]:
-    return {"session": os.environ.get("SYNEDRE_SESSION_ID") or event["session_id"]}
+def _session(event: Event) -> str:
+    return os.environ.get("SYNEDRE_SESSION_ID") or str(event["session_id"])
+
+
+def _project(event: Event) -> str:
+    return os.environ.get("CLAUDE_PROJECT_DIR") or str(event.get("cwd"))
 
 
 def _export(name: str, value: str) -> None:

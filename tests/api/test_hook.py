@@ -35,6 +35,11 @@ def at_work(api):
     return built
 
 
+@pytest.fixture
+def connected(connected, tmp_path):
+    return connected | {"XDG_CACHE_HOME": str(tmp_path / "cache")}
+
+
 def test_a_session_starts_with_a_briefing_and_as_an_agent(at_work, connected, tmp_path):
     exports = tmp_path / "exports"
     briefing = run({"hook_event_name": "SessionStart"}, connected | {"CLAUDE_ENV_FILE": str(exports)}).splitlines()
@@ -61,6 +66,25 @@ def test_a_sessions_end_frees_its_locks_and_may_end_its_leases(at_work, connecte
     run({"hook_event_name": "SessionEnd", "reason": reason}, connected)
     assert not ChantierLock.objects.exists()
     assert bool(claim("two")["handover"]) == taken_over
+
+
+def test_after_a_clear_the_hooks_still_serve_the_first_session(at_work, connected, tmp_path):
+    def tell(name, session, cwd="/shop", **more):
+        return run({"hook_event_name": name, "session_id": session, "cwd": cwd, **more}, connected)
+
+    for old, new in (("one", "two"), ("two", "../three")):
+        tell("SessionEnd", old, reason="clear")
+        tell("SessionStart", "elsewhere", cwd="/blog", source="clear")
+        tell("SessionStart", "newcomer", source="startup")
+        tell("SessionStart", new, source="clear")
+    expire_leases()
+    tell("PostToolUse", "../three")
+    for stranger in ("elsewhere", "newcomer"):
+        tell("SessionEnd", stranger, reason="logout")
+    assert Claim.objects.get().expires_at > timezone.now()
+    tell("SessionEnd", "../three", reason="logout")
+    assert claim("successor")["handover"]
+    assert not list((tmp_path / "cache/synedre/sessions").iterdir())
 
 
 @pytest.mark.parametrize(
