@@ -28,6 +28,7 @@ class Outcome:
     data: Any
     text: str
     exit_code: int = 0
+    content: bytes | None = None  # A file that goes to stdout as it is, in place of both.
 
 
 def arg(*flags: str, **options: Any) -> Argument:
@@ -63,6 +64,12 @@ def _report(refusal: Refusal, as_json: bool) -> NoReturn:
         sys.stdout.write(_to_json(refusal.as_json()) + "\n")
     sys.stderr.write(printable(refusal.message) + "\n")
     raise SystemExit(refusal.kind.exit_code)
+
+
+def _pipe(content: bytes, *, as_json: bool) -> None:
+    if as_json or sys.stdout.isatty():
+        raise Refusal("USAGE", "A file goes to stdout only through a pipe, and without --json.", kind=Kind.USAGE)
+    sys.stdout.buffer.write(content)
 
 
 def _to_json(data: Any) -> str:
@@ -101,7 +108,9 @@ class _LedgerCommand(BaseCommand):
         data = with_warnings(outcome.data, warnings)
         if isinstance(data, dict):
             warnings = data.get("warnings", [])
-        if options["as_json"]:
+        if outcome.content is not None:
+            _pipe(outcome.content, as_json=options["as_json"])
+        elif options["as_json"]:
             self.stdout.write(_to_json(data))
         else:
             if outcome.text:

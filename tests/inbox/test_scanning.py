@@ -124,6 +124,15 @@ def test_save_writes_only_what_is_clean_and_overwrites_nothing(cli, clamd, tmp_p
     assert (tmp_path / "copy").read_bytes() == PDF
 
 
+def test_save_to_a_dash_writes_to_stdout(cli, clamd, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    id_email = receive(files={"notes.txt": b"Two\r\nlines\x1b"})
+    cli("inbox", "rescan", id_email)
+    save = ("inbox", "save", id_email, Attachment.objects.get().pk, "--to", "-")
+    assert (cli(*save).stdout, cli(*save, "--json").code) == ("Two\r\nlines\x1b", 64)
+    assert not (tmp_path / "-").exists()
+
+
 def test_up_runs_a_private_clamd_where_there_are_signatures(home, signatures, monkeypatch):
     monkeypatch.setenv(private.SIGNATURES_VARIABLE, str(signatures))
     assert [program.name for program in startup.contribute(home).programs] == ["clamd"]

@@ -66,13 +66,15 @@ class Command(VerbCommand):
     @verb(
         ID,
         arg("attachment", type=int, nargs="?", help="its id; without one, the raw message"),
-        arg("--to", required=True, metavar="PATH", help="a file that does not exist yet"),
+        arg("--to", required=True, metavar="PATH", help="a file that does not exist yet; - is stdout"),
     )
     def save(self, id_email: int, attachment: int | None, to: str) -> Outcome:
         """Write a clean attachment, or a clean raw message, to a file."""
         from inbox.scanning.service import read_file
 
         name, content = read_file(id_email, attachment)
+        if to == "-":
+            return Outcome(None, "", content=content)
         try:
             with Path(to).open("xb") as file:
                 file.write(content)
