@@ -58,7 +58,11 @@ def check_schema(document: Any, schema: Mapping[str, Any], name: str) -> None:
 
 def check_size(size: int, name: str, max_bytes: int) -> None:
     if size > max_bytes:
-        raise Refusal("TOO_LARGE", f"{name} is larger than the limit of {max_bytes:,} bytes.", kind=Kind.TOO_LARGE)
+        raise too_large(name, max_bytes)
+
+
+def too_large(name: str, max_bytes: int) -> Refusal:
+    return Refusal("TOO_LARGE", f"{name} is larger than the limit of {max_bytes:,} bytes.", kind=Kind.TOO_LARGE)
 
 
 def malformed(message: str) -> Refusal:

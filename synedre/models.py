@@ -36,7 +36,7 @@ class Pulse(models.Model):
 
 
 class Replay(models.Model):
-    """An agent's `Idempotency-Key`, the input that it is bound to and, for a creation, the answer."""
+    """An agent's `Idempotency-Key`, the input that it is bound to and, except for a claim, the answer."""
 
     MAX_KEY_LENGTH = 255
     KEPT_FOR = timedelta(days=1)

@@ -5,7 +5,7 @@ from ninja import Router
 from chantiers.api import inputs, outputs
 from chantiers.services import claiming, claims
 from synedre.api.callers import AgentRequest, in_session
-from synedre.api.replays import TAKES_KEY, claim_once, creation
+from synedre.api.replays import TAKES_KEY, claim_once, creation, repeatable
 from synedre.listing import Record
 
 router = Router(tags=["Claims"])
@@ -32,13 +32,13 @@ def heartbeat(request: AgentRequest, id_tache: int, body: inputs.Claimed) -> Rec
     return claims.heartbeat(id_tache, body.claim)
 
 
-@router.post("/taches/{int:id_tache}/release", response=outputs.Moved)
+@repeatable(router, "/taches/{int:id_tache}/release", outputs.Moved)
 def release(request: AgentRequest, id_tache: int, body: inputs.Release) -> Record:
     """Put the tache back in the queue."""
     return claims.release(id_tache, body.claim, note=body.note)
 
 
-@router.post("/taches/{int:id_tache}/pause", response=outputs.Moved)
+@repeatable(router, "/taches/{int:id_tache}/pause", outputs.Moved)
 def pause(request: AgentRequest, id_tache: int, body: inputs.Pause) -> Record:
     """Set the tache aside until an operator answers the question."""
     return claims.pause(id_tache, body.claim, body.question)
@@ -55,13 +55,13 @@ def log_iteration(request: AgentRequest, id_tache: int, body: inputs.NewIteratio
     return claims.log_iteration(id_tache, body.claim, body.payload)
 
 
-@router.post("/taches/{int:id_tache}/spend", response=outputs.SpendAttempt)
+@repeatable(router, "/taches/{int:id_tache}/spend", outputs.SpendAttempt)
 def reserve_spend(request: AgentRequest, id_tache: int, body: inputs.Reservation) -> Record:
     """Reserve one provider call against the ceilings, before making it."""
     return claims.reserve_spend(id_tache, body.claim, provider=body.provider, dollars=body.dollars, tokens=body.tokens)
 
 
-@router.post("/taches/{int:id_tache}/spend/{int:id_attempt}", response=outputs.SpendAttempt)
+@repeatable(router, "/taches/{int:id_tache}/spend/{int:id_attempt}", outputs.SpendAttempt)
 def settle_spend(request: AgentRequest, id_tache: int, id_attempt: int, body: inputs.Settlement) -> Record:
     """Report what a reserved call cost."""
     return claims.settle_spend(

@@ -6,6 +6,7 @@ from chantiers.api import inputs, outputs
 from chantiers.qa import results, verdicts
 from chantiers.queries.lookups import get_travail
 from synedre.api.callers import AgentRequest
+from synedre.api.replays import repeatable
 from synedre.api.schemas import Paging
 from synedre.listing import Listing, Record, page, record
 
@@ -26,7 +27,7 @@ def list_qa_runs(request: AgentRequest, id_travail: int, paging: Query[Paging]) 
     return page(runs, results.present_qa_run, newest_first=True, **paging.model_dump())
 
 
-@router.post("/travaux/{int:id_travail}/verdict", response=outputs.QaRun)
+@repeatable(router, "/travaux/{int:id_travail}/verdict", outputs.QaRun)
 def give_verdict(request: AgentRequest, id_travail: int, body: inputs.QaVerdict) -> Record:
     """For a validation member of the chantier. An agent can't pass its own work."""
     return results.present_qa_run(verdicts.give_verdict(id_travail, **body.model_dump()))

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.core.handlers.wsgi import LimitedStream
 from django.http import HttpRequest
 from ninja.parser import Parser
 
@@ -10,13 +11,13 @@ from synedre import documents
 _NAME = "The body"
 
 
-def check_length(request: HttpRequest) -> None:
-    """Refuse a body before any of it is read."""
+def limit_body(request: HttpRequest) -> None:
+    """Refuse a long body before any of it is read. One that comes in chunks is read to a byte past the limit."""
     length = request.META.get("CONTENT_LENGTH") or ""
     if length.isdecimal():
         documents.check_size(int(length), _NAME, documents.MAX_BYTES)
     elif "HTTP_TRANSFER_ENCODING" in request.META:  # Django would read it as empty.
-        raise documents.malformed(f"{_NAME} needs a Content-Length header. It can't be sent in chunks.")
+        request._stream = LimitedStream(request.META["wsgi.input"], documents.MAX_BYTES + 1)  # type: ignore[assignment]
 
 
 class StrictParser(Parser):

@@ -8,7 +8,7 @@ from django.urls import Resolver404, resolve
 from django.utils import translation
 
 from synedre.api import PREFIX
-from synedre.api.bodies import check_length
+from synedre.api.bodies import limit_body
 from synedre.api.responses import error_response, refusal_response
 from synedre.errors import Refusal, not_found
 
@@ -32,7 +32,7 @@ def api_shortcut(get_response: Handler) -> Handler:
 
 def _route(request: HttpRequest) -> HttpResponseBase:
     request.get_host()  # Refuses a host that is not allowed.
-    check_length(request)
+    limit_body(request)
     try:
         request.resolver_match = match = resolve(request.path_info)
     except Resolver404:

@@ -8,6 +8,7 @@ from functools import wraps
 from http import HTTPStatus
 from typing import Any
 
+from django.db import transaction
 from django.http import HttpResponse
 from ninja import Router
 
@@ -40,25 +41,23 @@ _BIND = """
 
 
 def creation(router: Router, path: str, response: Any) -> Callable[[View], View]:
-    """Declare a POST that answers 201. With a key, its answer is stored in the transaction of its effect."""
+    return repeatable(router, path, response, HTTPStatus.CREATED)
+
+
+def repeatable(router: Router, path: str, response: Any, status: HTTPStatus = HTTPStatus.OK) -> Callable[[View], View]:
+    """Declare a POST that takes a key."""
 
     def declare(view: View) -> View:
         answer = answering(view)
 
         @wraps(view)
-        def create(request: AgentRequest, **arguments: Any) -> HttpResponse:
+        def post(request: AgentRequest, **arguments: Any) -> HttpResponse:
             if (key := _key(request)) is None:
-                return json_response(answer(request, **arguments).text, HTTPStatus.CREATED)
-            with db.atomic():
-                replay, is_new = _bind(request, key)
-                if is_new:
-                    replay.response = answer(request, **arguments).text
-                    replay.save(update_fields=["response"])
-            return json_response(
-                replay.response, HTTPStatus.CREATED, None if is_new else {"Idempotent-Replayed": "true"}
-            )
+                return json_response(answer(request, **arguments).text, status)
+            text, is_new = _once(request, key, lambda: answer(request, **arguments).text)
+            return json_response(text, status, None if is_new else {"Idempotent-Replayed": "true"})
 
-        return router.post(path, response={HTTPStatus.CREATED.value: response}, openapi_extra=TAKES_KEY)(create)
+        return router.post(path, response={status.value: response}, openapi_extra=TAKES_KEY)(post)
 
     return declare
 
@@ -85,6 +84,24 @@ def claim_once(request: AgentRequest, claim: Callable[[str | None], Record]) -> 
         if is_new and answer["claim"] is None:
             replay.delete()
         return answer
+
+
+def _once(request: AgentRequest, key: str, answer: Callable[[], str]) -> tuple[str, bool]:
+    """The key's answer, stored in the transaction of its effect, and whether this request is the first to get it."""
+    with db.atomic():
+        replay, is_new = _bind(request, key)
+        try:
+            if is_new:
+                replay.response = answer()
+                replay.save(update_fields=["response"])
+            return replay.response, is_new
+        except Refusal as refusal:
+            if transaction.get_rollback():
+                raise
+            # The service refused after its own transaction, so as to keep what that wrote: a spend refusal, a new run.
+            replay.delete()
+            kept = refusal
+    raise kept
 
 
 def _key(request: AgentRequest) -> str | None:

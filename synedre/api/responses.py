@@ -6,13 +6,13 @@ from functools import wraps
 from http import HTTPStatus
 from typing import Any
 
-from django.core.exceptions import DisallowedHost, SuspiciousOperation
+from django.core.exceptions import DisallowedHost, RequestDataTooBig, SuspiciousOperation
 from django.core.serializers.json import DjangoJSONEncoder
 from django.http import HttpRequest, HttpResponse, UnreadablePostError
 from ninja.errors import AuthenticationError, HttpError, ValidationError
 
 from synedre import db
-from synedre.documents import malformed
+from synedre.documents import MAX_BYTES, malformed, too_large
 from synedre.errors import Kind, Problems, Refusal
 from synedre.notices import collecting_warnings, with_warnings
 
@@ -65,6 +65,8 @@ def _as_refusal(error: Exception) -> Refusal | None:
         case DisallowedHost():
             message = "This server does not answer to that host name. Add it to SYNEDRE_ALLOWED_HOSTS."
             return Refusal("HOST_NOT_ALLOWED", message, kind=Kind.MALFORMED)
+        case RequestDataTooBig():
+            return too_large("The body", MAX_BYTES)
         case SuspiciousOperation() | UnreadablePostError():
             return malformed(f"The request can't be read: {error}")
     return db.explain(error)

@@ -15,7 +15,6 @@ from tests.support.ledger import build, skeleton
         (b"[" * 100_000, 400, "nested more than"),
         (b'{"session": "a", "session": "b"}', 400, "appears twice"),
         (b"[]", 400, "JSON object"),
-        (iter([b"{}"]), 400, "Content-Length"),
         (b"", 422, "body: This field is required"),
         ({"sesion": "a"}, 422, "session: This field is required.\nsesion: Unknown field"),
         ({"session": "a", "ttl_seconds": True}, 422, "ttl_seconds"),
@@ -31,6 +30,12 @@ def test_a_bad_body_is_refused_with_its_cause(api, body, status, cause):
 
 def test_an_oversized_body_is_refused_before_it_is_sent(api):
     assert api.send("POST", "/chantiers", b"", {"Content-Length": str(MAX_BYTES + 1)}).status == 413
+
+
+def test_a_body_may_come_in_chunks_up_to_the_limit(api):
+    chunks = [b'{"session"', b': "a"}'.ljust(MAX_BYTES - 10)]
+    assert api.post("/claims", iter(chunks), key="k").status == 200
+    assert api.post("/claims", iter([*chunks, b" "])).status == 413
 
 
 def test_a_body_may_have_a_bom_and_reach_the_limit(api):

@@ -1,11 +1,16 @@
 from datetime import timedelta
+from functools import partial
 
+import pytest
 from django.utils import timezone
 
 from chantiers.models import Chantier, Claim, Tache
+from continuity import spend
+from continuity.models import Attempt
 from synedre import db, tasks
 from synedre.models import Replay
-from tests.support.ledger import build, skeleton
+from tests.support.ledger import add_tache, build, finish, skeleton, update
+from tests.support.qa import gated, open_taches
 
 
 def test_a_repeated_creation_has_one_effect_and_one_answer(api, race):
@@ -56,3 +61,40 @@ def test_a_key_expires_after_a_day(api):
     tasks.expire_replays()
     assert Replay.objects.get().key == "new"
     assert api.post("/claims", {"session": "one"}, key="old")["tache"] != old["tache"]
+
+
+def test_a_repeated_finish_has_its_own_warnings_and_no_others(api):
+    built = build(taches=2)
+    claims = [api.claim() for _ in built.taches]
+    first = [api.post(f"{tache}/done", held).json for tache, held in claims]
+    assert ["warnings" in answer for answer in first] == [False, True]
+    finish(add_tache(built.travail))  # The chantier reaches test, and is warned of, a second time.
+    assert [api.post(f"{tache}/done", held).json for tache, held in claims] == first
+
+
+def test_a_repeated_reservation_reserves_once_and_a_refused_one_is_kept(api, configure, race):
+    configure("providers: [{name: cli, model: small, paid: true}]")
+    build()
+    tache, held = api.claim()
+    wanted = held | {"provider": "cli", "dollars": "0.10", "tokens": 10}
+    answers = race(*[lambda: api.post(f"{tache}/spend", wanted, key="k")] * 3)
+    assert {answer["id"] for answer in answers} == {Attempt.objects.get().pk}
+    assert api.post(f"{tache}/spend", wanted | {"dollars": 900}, key="dear").status == 409
+    assert (spend.open_refusals().count(), Replay.objects.get().key) == (1, "k")
+
+
+@pytest.mark.parametrize(("act", "body"), [("release", {}), ("pause", {"question": "Which?"})])
+def test_giving_a_tache_up_can_be_repeated(api, act, body):
+    build()
+    tache, held = api.claim()
+    assert len({api.post(f"{tache}/{act}", held | body, key="k")["status"] for _ in range(2)}) == 1
+
+
+def test_a_repeated_verdict_does_not_land_on_the_next_round(api):
+    built, reviewer = gated(), api.as_agent("reviewer")
+    fail = partial(reviewer.post, f"/travaux/{built.travail.pk}/verdict", {"verdict": "fail", "findings": ["Typo"]})
+    update(built.tache, {"title": "Reworded"})
+    assert fail(key="k").code == "STALE_VERDICT"
+    first = fail(key="k")
+    finish(*open_taches(built.travail))
+    assert (first["round"], fail(key="k").json, open_taches(built.travail)) == (1, first.json, [])
