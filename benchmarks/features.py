@@ -20,6 +20,7 @@ from mcp import StdioServerParameters
 from benchmarks.measure import Http, Work, run
 from benchmarks.rig import ROOT
 from chantiers.models import Chantier, Claim, Tache
+from chantiers.queries.claims import open_claims
 from chantiers.services import agents, create_from_payload, updates
 from synedre.models import Job
 from synedre.notices import collecting_warnings
@@ -67,14 +68,16 @@ class Features:
         self.api, self.heir = Api(port, self.token), Api(port, self.token)
         self.tache = Tache.objects.select_related("travail").latest("pk")
         self.travail, self.chantier = self.tache.travail_id, self.tache.travail.chantier_id
+        self.kept: list[int] = []
 
     def create_tache(self) -> None:
         self.api.post("taches", {"id_travail": self.travail, "title": "One more", "priority": "P3"})
 
     def over_http(self) -> dict[str, Feature]:
         api, held = self.api, self.api.claim()
+        self.kept.append(held["tache"]["id_tache"])
         return {
-            "claim": api.claim,
+            "claim": self._in_a_clear_field(api.claim),
             "done": (api.claim, partial(api.using, "done", evidence="Tests pass.")),
             "ready list": api.list_ten,
             "show tache": partial(api.get, f"taches/{self.tache.pk}"),
@@ -97,7 +100,7 @@ class Features:
 
         return {
             "tache ready": partial(command, "tache", "ready"),
-            "tache claim": partial(command, "tache", "claim"),
+            "tache claim": self._in_a_clear_field(partial(command, "tache", "claim")),
             "tache done": (self.api.claim, done),
             "tache show": partial(command, "tache", "show", self.tache.pk),
             "chantier list": partial(command, "chantier", "list"),
@@ -146,7 +149,7 @@ class Features:
                 return result.structured_content
 
             yield {
-                "claim": partial(call, "claim"),
+                "claim": self._in_a_clear_field(partial(call, "claim")),
                 "done": (partial(call, "claim"), lambda taken: call("finish", id_tache=taken["tache"]["id_tache"])),
                 "ready list": partial(call, "ready"),
             }
@@ -163,7 +166,16 @@ class Features:
     def _agent_environment(self) -> dict[str, str]:
         return os.environ | {"SYNEDRE_URL": f"http://127.0.0.1:{self.port}", "SYNEDRE_TOKEN": self.token}
 
+    def _in_a_clear_field(self, claim: Work) -> Feature:
+        return self._finish_claimed, lambda _: claim()
+
+    def _finish_claimed(self) -> None:
+        """Or a ledger of a few chains would run out of ready taches."""
+        for id_tache in open_claims().exclude(tache__in=self.kept).values_list("tache", flat=True):
+            updates.update_tache(id_tache, {"status": "done"})
+
     def _abandon(self) -> int:
+        self._finish_claimed()
         id_tache: int = self.api.claim()["tache"]["id_tache"]
         Claim.objects.filter(tache_id=id_tache, ended_at=None).update(expires_at="2000-01-01T00:00Z")
         return id_tache

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 BASELINE = 10_000
 
 # (warm-up calls, timed calls). The smallest blocked ledger has only 100 ready taches for all of these to claim.
-CALLS = {"http": (6, 15), "mcp": (2, 7), "hook": (1, 5), "command": (0, 3), "admin": (3, 5), "job": (1, 5)}
+CALLS = {"http": (6, 15), "mcp": (2, 7), "hook": (4, 7), "command": (0, 3), "admin": (3, 5), "job": (1, 5)}
 LONG_ENOUGH = 3.0  # Seconds, after which a slow feature is not repeated.
 
 

@@ -1,13 +1,17 @@
 """The doctor's checks on what every app stands on."""
 
 from collections.abc import Iterator
+from datetime import timedelta
 
 from django.db.models import Count, Max
+from django.db.models.functions import Now
 
 from synedre import config, jobs
-from synedre.doctor import Finding, check, repair
+from synedre.doctor import Finding, Level, check, repair
 from synedre.errors import Refusal
 from synedre.models import Job
+
+OVERDUE_AFTER = timedelta(minutes=5)
 
 
 @check
@@ -24,6 +28,15 @@ def abandoned_jobs() -> Iterator[Finding]:
     for handler, count, error in abandoned.annotate(Count("pk"), Max("error")).order_by("handler"):
         message = f"Jobs of {handler} that keep failing: {count}. One says: {error[:300]}"
         yield Finding("abandoned_job", message, "synedre doctor --fix")
+
+
+@check
+def overdue_jobs() -> Iterator[Finding]:
+    if count := Job.objects.filter(attempts=0, created_at__lt=Now() - OVERDUE_AFTER).count():
+        message = f"{count} background jobs have waited over five minutes for a worker."
+        yield Finding(
+            "overdue_jobs", message, "Check that Redis, the workers and beat run: `synedre up`.", Level.ADVICE
+        )
 
 
 @repair

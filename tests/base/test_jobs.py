@@ -114,3 +114,10 @@ def test_a_failing_job_waits_longer_each_time_then_is_left_for_the_doctor(handle
     assert "ZeroDivisionError" in finding.message
     assert jobs.retry_abandoned() == 1
     assert list(diagnostics.abandoned_jobs()) == []
+
+
+def test_the_doctor_notices_jobs_that_no_worker_takes(transactional_db):
+    jobs.enqueue(FILL, 1, urgent=False)
+    assert list(diagnostics.overdue_jobs()) == []
+    Job.objects.update(created_at=Now() - 2 * diagnostics.OVERDUE_AFTER)
+    assert [finding.code for finding in diagnostics.overdue_jobs()] == ["overdue_jobs"]
