@@ -11,7 +11,7 @@ from psycopg import sql
 
 from synedre import db
 
-# Every table and view, except PostgreSQL's, an extension's, and those that only record logins and signs of life.
+# Every table and view, except PostgreSQL's, an extension's, and those that record only migrations, logins and pulses.
 _RELATIONS = """
     SELECT quote_ident(nspname) || '.' || quote_ident(relname), obj_description(pg_class.oid, 'pg_class')
     FROM pg_class JOIN pg_namespace ON pg_namespace.oid = relnamespace
