@@ -16,7 +16,7 @@ _RELATIONS = """
     SELECT quote_ident(nspname) || '.' || quote_ident(relname), obj_description(pg_class.oid, 'pg_class')
     FROM pg_class JOIN pg_namespace ON pg_namespace.oid = relnamespace
     WHERE relkind IN ('r', 'p', 'v', 'm', 'f') AND nspname !~ '^(pg_|information_schema$)'
-      AND NOT (nspname = %s AND relname ~ '^(django_session$|synedre_pulse$|axes_access)')
+      AND NOT (nspname = %s AND relname ~ '^(django_migrations$|django_session$|synedre_pulse$|axes_access)')
       AND (pg_class.tableoid, pg_class.oid) NOT IN (SELECT classid, objid FROM pg_depend WHERE deptype = 'e')
     ORDER BY 1
 """

@@ -13,27 +13,33 @@ def press(scope, name):
     scope.locator(".sy-button", has_text=name).first.click()
 
 
+def follow(page, control):
+    """Wait for the page that a click leads to, which a reload would otherwise cut short."""
+    with page.expect_navigation():
+        control.click()
+
+
 def reload_until(page, locator, eventually):
     eventually(lambda: page.reload() and locator.is_visible())
 
 
 def finish_every_tache(page):
-    page.get_by_role("link", name="Board").click()
+    follow(page, page.get_by_role("link", name="Board"))
     waiting = page.get_by_role("region", name="To do").get_by_role("article")
     expect(waiting.first).to_be_visible()
     for left in reversed(range(waiting.count())):
         waiting.first.get_by_label("Move").click()
         press(waiting.first, "Done")
         expect(waiting).to_have_count(left)
-    page.get_by_role("link", name="Overview").click()
+    follow(page, page.get_by_role("link", name="Overview"))
 
 
 def give_verdict(page, verdict, eventually, findings=None):
     reload_until(page, page.get_by_text("Awaits a verdict"), eventually)
-    press(page, verdict)
+    follow(page, page.locator(".sy-button", has_text=verdict).first)
     if findings:
         page.get_by_label("Findings").fill(findings)
-    page.get_by_role("button", name=verdict).click()
+    follow(page, page.get_by_role("button", name=verdict))
 
 
 def test_an_email_becomes_a_closed_chantier(open_page, clamd, worker, configure, eventually):
@@ -64,7 +70,7 @@ def test_an_email_becomes_a_closed_chantier(open_page, clamd, worker, configure,
     finish_every_tache(page)
     give_verdict(page, "Pass", eventually)
     reload_until(page, page.locator("summary", has_text="Keep baskets for a week"), eventually)
-    press(page, "Start")
+    follow(page, page.locator(".sy-button", has_text="Start").first)
 
     finish_every_tache(page)
     give_verdict(page, "Fail", eventually, "Guests still lose theirs")
