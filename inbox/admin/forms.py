@@ -5,11 +5,12 @@ from typing import Any
 from django import forms
 from django.core.files.uploadedfile import UploadedFile
 from django.utils.translation import gettext_lazy as _
+from unfold.widgets import UnfoldAdminFileFieldWidget
 
 from synedre.admin import Form
 
 
-class _SeveralFilesInput(forms.FileInput):
+class _SeveralFilesInput(UnfoldAdminFileFieldWidget):  # type: ignore[misc]
     allow_multiple_selected = True
 
 

@@ -37,7 +37,7 @@ def test_size_stops_at_the_limit(read, limit):
     ("source", "cause"),
     [
         (b"", "line 1"),
-        (b'{"a": 1,\n}', "line 2"),
+        (b'{"a": 1,\n"b"}', "line 2"),
         (b'{"a": 1, "a": 2}', "'a' appears twice"),
         (b"[NaN]", "NaN"),
         (b'"\xe9"', "decode"),

@@ -13,9 +13,11 @@ MARKUP = "<img src=x onerror=alert(1)>"
 def test_an_uploaded_email_is_scanned_downloaded_linked_and_resolved(page, clamd):
     chantier = build().chantier
     page.goto(admin_url(Email))
-    page.get_by_text("Upload mail").first.click()
+    with page.expect_navigation():
+        page.get_by_text("Upload mail").first.click()
     content = mail("The quote", MARKUP, files={"devis été.pdf": PDF})
     page.get_by_label("Files").set_input_files({"name": "a.eml", "mimeType": "message/rfc822", "buffer": content})
+    expect(page.get_by_label("Choose file to upload")).to_have_value("a.eml")
     page.get_by_role("button", name="Upload mail").click()
     page.get_by_role("link", name="The quote").click()
     expect(page.get_by_text(MARKUP)).to_be_visible()
