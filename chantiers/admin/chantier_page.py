@@ -12,6 +12,7 @@ from chantiers.explode import queries as explosions
 from chantiers.models import Chantier, JournalEntry
 from chantiers.queries import locks, team
 from chantiers.queries.progress import Progress
+from chantiers.spend_names import budget_of
 from chantiers.vocabulary import TacheStatus
 from continuity import spend
 from continuity.admin.spend import AGAINST_CEILINGS
@@ -53,7 +54,7 @@ def mission_letter(_request: HttpRequest, chantier: Chantier) -> dict[str, Any]:
 
 @panel("chantier", "chantiers/page/spend.html", order=70, side=True, permission="continuity.view_account")
 def spending(_request: HttpRequest, chantier: Chantier) -> dict[str, Any]:
-    budget = f"chantier:{chantier.pk}"
+    budget = budget_of(chantier.pk)
     account = spend.accounts().filter(name=budget).first()
     measures = [(column.short_description, column(account)) for column in AGAINST_CEILINGS] if account else []
     return {"account": account, "measures": measures, "url": admin_url(Attempt, budget=budget)}

@@ -11,6 +11,7 @@ from django.utils import timezone
 
 from chantiers.admin.shared import OPEN
 from chantiers.models import ApiToken, Chantier
+from chantiers.spend_names import BUDGET_PREFIX
 from continuity import spend
 from continuity.admin.spend import AGAINST_CEILINGS
 from continuity.models import Account
@@ -50,7 +51,7 @@ def finished_taches(_request: HttpRequest, _subject: None) -> dict[str, Any]:
 @panel("home", "chantiers/home_spend.html", order=30, side=True, permission="continuity.view_account")
 def nearest_ceilings(_request: HttpRequest, _subject: None) -> dict[str, Any]:
     """The open chantiers that have used most of a ceiling, each with the measure that will stop it first."""
-    budget = Concat(Value("chantier:"), Cast("pk", CharField()))
+    budget = Concat(Value(BUDGET_PREFIX), Cast("pk", CharField()))
     still_open = Chantier.objects.filter(OPEN).annotate(budget=budget)
     configured = ceiling(Account(scope=Account.Scope.BUDGET))._asdict()
     shares = {f"{measure}_share": _share(measure, limit) for measure, limit in configured.items()}

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from chantiers.spend_names import budget_of
 from continuity import spend
 from continuity.spend.amounts import to_count, to_dollars
 from synedre.commands import printable
@@ -37,7 +38,7 @@ class Answer:
 def ask(role: str, brief: str, id_chantier: int, job: str) -> Answer:
     """Run the role's provider, then its fallbacks while they give no answer, until the guard refuses."""
     while True:
-        attempt = spend.reserve(budget=f"chantier:{id_chantier}", job=job, role=role)
+        attempt = spend.reserve(budget=budget_of(id_chantier), job=job, role=role)
         try:
             ended = _run(spend.provider_named(attempt.provider), brief)
         except Refusal as refusal:

@@ -9,6 +9,7 @@ from chantiers.leases import Lease
 from chantiers.models import Claim, Note, Tache
 from chantiers.queries.lookups import get_tache
 from chantiers.services import records, takeover
+from chantiers.spend_names import budget_of, job_of
 from chantiers.vocabulary import TacheStatus
 from continuity import spend
 from synedre import db
@@ -87,8 +88,8 @@ def reserve_spend(
     with db.atomic():
         lease = _hold(id_tache, token)
         outcome = spend.try_reserve(
-            budget=f"chantier:{lease.id_chantier}",
-            job=f"tache:{id_tache}",
+            budget=budget_of(lease.id_chantier),
+            job=job_of(id_tache),
             holder=_holder(lease),
             provider=provider,
             dollars=dollars,

@@ -10,6 +10,7 @@ from chantiers.queries.claims import open_claims
 from chantiers.queries.lookups import get_tache, locked_tache
 from chantiers.queries.readiness import PARENT_RULES, UNBLOCKED
 from chantiers.queries.ready import Asker
+from chantiers.spend_names import job_of
 from chantiers.vocabulary import TacheStatus
 from continuity import services as continuity
 from continuity import spend
@@ -52,7 +53,7 @@ def conclude(lease: Lease, id_handover: int, evidence: str, actual_tokens: int |
             "actual_tokens": actual_tokens,
         }
         artifact = json.dumps(manifest, sort_keys=True, separators=(",", ":")).encode()
-        providers = spend.evidence(f"tache:{lease.id_tache}")
+        providers = spend.evidence(job_of(lease.id_tache))
         handover = handovers.decide(handover, session=lease.session, artifact=artifact, providers=providers)
     if handover.is_open:
         handovers.consume(handover, consumer="synedre-ledger")
