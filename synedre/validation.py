@@ -127,6 +127,14 @@ def clean_text(
     return text
 
 
+def checked_text(name: str, raw: Any, *, required: bool = False, max_length: int = MAX_TEXT_LENGTH) -> str:
+    """`clean_text` for a request's only input, which is refused at once."""
+    problems = Problems()
+    text = clean_text(name, raw, problems, required=required, max_length=max_length)
+    problems.raise_if_any()
+    return text
+
+
 def clean_id(raw: Any) -> int:
     digits = str(raw).removesuffix(".0")
     if not re.fullmatch("[0-9]{1,10}", digits) or int(digits) > MAX_ID:

@@ -15,7 +15,7 @@ from continuity import spend
 from synedre import db
 from synedre.actors import current_actor, require_operator
 from synedre.errors import Kind, Problems, Refusal, forbidden
-from synedre.validation import clean_list, clean_text
+from synedre.validation import checked_text, clean_list, clean_text
 
 
 def give_verdict(
@@ -55,9 +55,7 @@ def run_again(id_travail: int) -> QaRun:
 def override(id_travail: int, reason: str, *, cancel_open: bool = False) -> Travail:
     """Close a travail past its gate."""
     require_operator("override the QA gate")
-    problems = Problems()
-    clean_text("reason", reason, problems, required=True)
-    problems.raise_if_any()
+    checked_text("reason", reason, required=True)
     return update_travail(id_travail, {"status": Status.DONE.value}, cancel_open=cancel_open, reason=reason)
 
 

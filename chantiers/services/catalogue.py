@@ -9,9 +9,9 @@ from chantiers.queries.lookups import by_id
 from chantiers.services.drafts import TacheDraft
 from synedre import db
 from synedre.actors import current_actor, require_operator
-from synedre.errors import Problems, Refusal
+from synedre.errors import Refusal
 from synedre.notices import warn
-from synedre.validation import clean_text
+from synedre.validation import checked_text
 
 
 def attach(id_chantier: int, drafts: Sequence[TacheDraft]) -> None:
@@ -48,9 +48,7 @@ def attach(id_chantier: int, drafts: Sequence[TacheDraft]) -> None:
 def add(kind: str, name: str) -> None:
     """Put a skill or a global tool in the catalogue, and attach it to every tache that proposed it."""
     require_operator("add to the catalogue")
-    problems = Problems()
-    name = clean_text("name", name, problems, required=True, max_length=64).strip()
-    problems.raise_if_any()
+    name = checked_text("name", name, required=True, max_length=64).strip()
     db.lock_name("catalogue")
     pending = Proposal.objects.filter(kind=kind, name=name, status=Proposal.Status.PENDING)
     waiting = list(pending)

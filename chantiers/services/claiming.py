@@ -10,9 +10,9 @@ from chantiers.services import takeover
 from chantiers.vocabulary import Status, TacheStatus
 from synedre import db
 from synedre.actors import current_actor, require_operator
-from synedre.errors import Problems, Refusal, invalid
+from synedre.errors import Refusal, invalid
 from synedre.listing import Record
-from synedre.validation import clean_text
+from synedre.validation import checked_text
 
 DEFAULT_TTL = 30 * 60
 MAX_TTL = 30 * 24 * 3600
@@ -69,9 +69,7 @@ def claim(
 def stop_claims(reason: str = "") -> None:
     """Give no new claim, takeovers included. Those that are held go on."""
     require_operator("stop claims")
-    problems = Problems()
-    reason = clean_text("reason", reason, problems)
-    problems.raise_if_any()
+    reason = checked_text("reason", reason)
     if ClaimsStop.objects.get_or_create(pk=1, defaults={"stopped_by": current_actor().name, "reason": reason})[1]:
         journal.record(Event.OVERRIDE, "ledger", None, after="claims stopped", cause=reason)
 

@@ -17,7 +17,7 @@ from synedre.actors import current_actor
 from synedre.errors import Problems, Refusal, forbidden
 from synedre.listing import Record, record
 from synedre.notices import warn
-from synedre.validation import clean_columns, clean_text
+from synedre.validation import checked_text, clean_columns, clean_text
 
 MAX_NOTE_LENGTH = 20_000
 MAX_EVIDENCE_LENGTH = 64_000
@@ -153,10 +153,7 @@ def clean_outcome(evidence: Any, actual_tokens: Any, actual_cost_usd: Any) -> tu
 
 
 def clean_note(name: str, text: str | None, *, required: bool = True) -> str:
-    problems = Problems()
-    cleaned = clean_text(name, text, problems, required=required, max_length=MAX_NOTE_LENGTH)
-    problems.raise_if_any()
-    return cleaned
+    return checked_text(name, text, required=required, max_length=MAX_NOTE_LENGTH)
 
 
 @db.atomic()

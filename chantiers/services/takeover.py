@@ -46,7 +46,8 @@ def conclude(lease: Lease, id_handover: int, evidence: str, actual_tokens: int |
     """A successor's finish is its decision. The ledger consumes it in the same transaction, so neither stands alone."""
     handovers = continuity.controller()
     handover = handovers.get(id_handover)
-    if not (handover.is_decided and handover.state is not continuity.State.CANCELLED):
+    # On a cancelled handover, `decide` is what refuses the finish.
+    if not handover.is_decided or handover.state is continuity.State.CANCELLED:
         manifest = {
             "id_tache": lease.id_tache,
             "evidence_sha256": continuity.text_digest(evidence),
